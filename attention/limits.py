@@ -1,0 +1,21 @@
+"""What the app accepts. `attend` itself has no limits."""
+
+from attention.errors import InputError
+
+TOKENS = 512
+WIDTH = 256
+CHARACTERS = 10_000
+MEGABYTES = 10
+MODEL_TOKENS = 128
+LINK_CHARACTERS = 2_000
+
+
+def check(what: str, count: int, limit: int) -> None:
+    if count > limit:
+        raise InputError(f"too_many_{what}", count=count, limit=limit)
+
+
+def check_size(data: str | bytes) -> None:
+    size = len(data.encode(errors="replace") if isinstance(data, str) else data)
+    if size > MEGABYTES * 2**20:
+        raise InputError("too_large", limit=MEGABYTES)
