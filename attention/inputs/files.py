@@ -1,0 +1,135 @@
+"""The sentence file: one JSON format for examples, downloads, uploads and links."""
+
+import base64
+import json
+import zlib
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from attention import limits
+from attention.arrays import Floats, finite_matrix
+from attention.errors import InputError, excerpt
+from attention.i18n import LANGUAGES, Localised
+from attention.sentence import Sentence
+from attention.settings import View, differences, read_view
+
+FORMAT = 1
+TEXTS = ("title", "source", "notice")
+
+
+def read_sentence(data: bytes) -> Sentence:
+    limits.check_size(data)
+    if data.count(b",") > 4 * limits.TOKENS * limits.WIDTH:  # refuse before spending time on parsing
+        raise InputError("too_many_numbers", rows=limits.TOKENS, columns=limits.WIDTH)
+    try:
+        content = json.loads(data, object_pairs_hook=_object)
+    except json.JSONDecodeError as error:
+        raise InputError("file_not_json", line=error.lineno, column=error.colno) from None
+    except InputError:
+        raise
+    except (ValueError, RecursionError):
+        raise InputError("file_unreadable") from None
+    if not isinstance(content, dict) or "format" not in content:
+        raise InputError("file_missing", key="format")
+    if content["format"] != FORMAT:
+        newer = isinstance(content["format"], int | float) and content["format"] > FORMAT
+        raise InputError(
+            "file_newer" if newer else "file_format", found=excerpt(content["format"]), known=FORMAT
+        )
+    for key in ("tokens", "q", "k", "v"):
+        if content.get(key) is None:
+            raise InputError("file_missing", key=key)
+
+    tokens = _tokens(content, "tokens")
+    q, k, v = (_matrix(content, key) for key in "qkv")
+    queries = _tokens(content, "query_tokens") if content.get("query_tokens") else None
+    settings = content.get("settings") or {}
+    if not isinstance(settings, dict):
+        raise InputError("file_bad_key", key="settings")
+    view, problems = read_view(settings, View())
+    if problems:
+        raise problems[0]
+    if view.row >= len(q):
+        raise InputError("bad_value", name="row", value=view.row)
+    title, source, notice = (_text(content, key) for key in TEXTS)
+    return Sentence(tokens, q, k, v, queries, title, source, notice, settings)
+
+
+def write_sentence(sentence: Sentence, view: View) -> str:
+    """JSON with one matrix row a line, so that a person can read and edit it."""
+    content = _content(sentence)
+    content["settings"] = differences(replace(view, present=False), View())
+
+    def entry(key: str, value: Any) -> str:
+        if key in ("q", "k", "v"):
+            return "[\n" + ",\n".join(f"    {json.dumps(row)}" for row in value) + "\n  ]"
+        if key in TEXTS:
+            return json.dumps(value, ensure_ascii=False, indent=2).replace("\n", "\n  ")
+        return json.dumps(value, ensure_ascii=False)
+
+    return "{\n" + ",\n".join(f'  "{key}": {entry(key, value)}' for key, value in content.items()) + "\n}\n"
+
+
+def pack(sentence: Sentence) -> str | None:
+    """The sentence as text for a link, or None if it is far too large for one."""
+    if sentence.q.size + sentence.k.size + sentence.v.size > 4 * limits.LINK_CHARACTERS:
+        return None
+    text = json.dumps(_content(sentence), ensure_ascii=False, separators=(",", ":"))
+    return base64.urlsafe_b64encode(zlib.compress(text.encode(), 9)).decode().rstrip("=")
+
+
+def unpack(text: str) -> Sentence:
+    try:
+        return read_sentence(zlib.decompressobj().decompress(base64.urlsafe_b64decode(text + "=="), 2**20))
+    except (ValueError, zlib.error) as error:
+        if isinstance(error, InputError) and error.key == "file_newer":
+            raise
+        raise InputError("link_damaged") from None
+
+
+def _content(sentence: Sentence) -> dict[str, Any]:
+    content: dict[str, Any] = {"format": FORMAT}
+    content |= {key: dict(getattr(sentence, key)) for key in TEXTS if getattr(sentence, key)}
+    content["tokens"] = sentence.tokens
+    if sentence.query_tokens is not None:
+        content["query_tokens"] = sentence.query_tokens
+    return content | {key: getattr(sentence, key).tolist() for key in "qkv"}
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Keys in any letter case, as "Q" is the natural one to type. A repeated key would hide a value."""
+    content: dict[str, Any] = {}
+    for written, value in pairs:
+        key = written.strip().lower()
+        if key in content:
+            raise InputError("file_repeats", key=excerpt(key))
+        content[key] = value
+    return content
+
+
+def _is_text(value: object) -> bool:
+    return isinstance(value, str) and value.encode(errors="replace").decode() == value  # no lone surrogates
+
+
+def _tokens(content: dict[str, Any], key: str) -> tuple[str, ...]:
+    if not isinstance(content[key], list) or not all(map(_is_text, content[key])):
+        raise InputError("file_bad_tokens", key=key)
+    return tuple(content[key])
+
+
+def _matrix(content: dict[str, Any], key: str) -> Floats:
+    rows = content[key]
+    if isinstance(rows, list) and not any(isinstance(row, list) for row in rows):
+        rows = [[number] for number in rows]  # a flat list is a column
+    return finite_matrix(key.upper(), rows).astype(np.float64)
+
+
+def _text(content: dict[str, Any], key: str) -> Localised:
+    value = content.get(key) or {}
+    texts = value if isinstance(value, dict) else {LANGUAGES[0]: value}
+    if not all(map(_is_text, [*texts, *texts.values()])):
+        raise InputError("file_bad_key", key=key)
+    limits.check("characters", sum(map(len, texts.values())), limits.CHARACTERS)
+    return texts
