@@ -1,0 +1,1 @@
+"""Exercises, and a checker that names the mistake."""
