@@ -1,0 +1,1 @@
+"""The Streamlit side: state, links, controls and pages."""

@@ -1,0 +1,131 @@
+"""One explorer's state, and the link that rebuilds it. No Streamlit here."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+from urllib.parse import urlencode
+
+from attention import limits
+from attention.errors import InputError, excerpt
+from attention.inputs import heads
+from attention.inputs.examples import default_example, examples
+from attention.inputs.files import pack, unpack
+from attention.inputs.heads import Typed
+from attention.sentence import Sentence
+from attention.settings import Settings, View, choose, differences, own_view, read_view, spell
+
+OWN = "own"  # the picker's entry for the visitor's own input; in a link, it marks input that did not fit
+ALWAYS_WRITTEN = ("mask", "scale", "stage", "row")
+ROOM_FOR_SETTINGS = 200  # characters of a link
+
+
+@dataclass
+class Desk:
+    sentence: Sentence
+    origin: Mapping[str, str]  # the link parameters that name the sentence
+    view: View
+    before: Settings | None = None  # the settings before the last switch
+    revealed: frozenset[int] = field(default_factory=frozenset)
+
+    def change(self, **changes: Any) -> None:
+        old, self.view = self.view, self.view.change(**changes)
+        if self.view.settings != old.settings:
+            self.before = old.settings
+        if (self.view.settings, self.view.other, self.view.hide) != (old.settings, old.other, old.hide):
+            self.revealed = frozenset()  # new answers, to be predicted afresh
+
+    def show(self, sentence: Sentence, origin: Mapping[str, str]) -> None:
+        """Another sentence under the same view."""
+        self.sentence, self.origin, self.before, self.revealed = sentence, origin, None, frozenset()
+        self.view = replace(self.view, row=min(self.view.row, len(sentence.q) - 1))
+        if len(sentence.q) == len(sentence.k) and len(sentence.q) <= self.view.offset:
+            self.view = replace(self.view, offset=0)
+
+    def open_example(self, name: str) -> None:
+        """An example opens as its file says; what the file leaves open stays as the visitor set it."""
+        sentence = examples()[name]
+        kept = View().change(**differences(self.view, own_view(self.sentence)) | {"row": 0, "offset": 0})
+        self.view = read_view(sentence.settings, kept)[0]
+        self.show(sentence, {"example": name})
+
+    def pick(self, pick: Mapping[str, Any]) -> None:
+        """A row chosen or revealed in the browser."""
+        rows = range(len(self.sentence.q))
+        if pick.get("row") in rows:
+            self.change(row=int(pick["row"]))
+        if isinstance(pick.get("revealed"), list):
+            self.revealed = frozenset(row for row in rows if row in pick["revealed"])
+
+    @property
+    def fits_link(self) -> bool:
+        return (
+            self.origin.get("example") != OWN
+            and len(urlencode(self.origin)) <= limits.LINK_CHARACTERS - ROOM_FOR_SETTINGS
+        )
+
+    def link(self) -> dict[str, str]:
+        is_example = self.fits_link and "example" in self.origin
+        written = {name: getattr(self.view, name) for name in ALWAYS_WRITTEN}
+        written |= differences(self.view, own_view(self.sentence) if is_example else View())
+        origin = self.origin if self.fits_link else {"example": OWN}
+        return {**origin, **{name: spell(value) for name, value in written.items()}}
+
+
+def typed_origin(typed: Typed) -> dict[str, str]:
+    untrained = {"d": str(typed.d), "seed": str(typed.seed)} if typed.vectors == "untrained" else {}
+    return {"text": typed.text, "vectors": typed.vectors, **untrained}
+
+
+def data_origin(sentence: Sentence) -> dict[str, str]:
+    packed = pack(sentence)
+    return {"data": packed} if packed else {"example": OWN}
+
+
+def read_typed(link: Mapping[str, str], problems: list[InputError]) -> Typed:
+    typed = Typed(link.get("text", ""))
+    for name, choices in (("vectors", heads.HEADS), ("d", heads.WIDTHS), ("seed", heads.SEEDS)):
+        try:
+            typed = replace(typed, **{name: choose(name, link[name], choices)}) if name in link else typed
+        except InputError as problem:
+            problems.append(problem)
+    return typed
+
+
+def open_link(
+    link: Mapping[str, str], lang: str, problems: list[InputError], current: Desk | None = None
+) -> Desk:
+    """The link beats the example's own settings, which beat the defaults. What is wrong joins `problems`."""
+    try:
+        sentence, origin = _sentence(link, lang, problems, current)
+    except InputError as problem:
+        problems.append(problem)
+        sentence, origin = _sentence({}, lang, problems, None)
+    base = own_view(sentence) if origin.get("example", OWN) != OWN else View()
+    return Desk(sentence, origin, view_from(link, base, len(sentence.q), problems))
+
+
+def view_from(link: Mapping[str, str], base: View, rows: int, problems: list[InputError]) -> View:
+    view, bad = read_view(link, base)
+    problems += bad
+    if view.row >= rows:
+        problems.append(InputError("bad_value", name="row", value=view.row))
+        return replace(view, row=min(base.row, rows - 1))
+    return view
+
+
+def _sentence(
+    link: Mapping[str, str], lang: str, problems: list[InputError], current: Desk | None
+) -> tuple[Sentence, Mapping[str, str]]:
+    if "data" in link:
+        return unpack(link["data"]), {"data": link["data"]}
+    if "text" in link:
+        typed = read_typed(link, problems)
+        return typed.sentence(), typed_origin(typed)
+    name = link.get("example") or default_example(lang)
+    if name == OWN:
+        if current and not current.fits_link:
+            return current.sentence, current.origin
+        raise InputError("link_without_input")
+    if name not in examples():
+        raise InputError("bad_value", name="example", value=excerpt(name))
+    return examples()[name], {"example": name}

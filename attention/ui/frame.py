@@ -1,0 +1,47 @@
+"""What surrounds every page: the style, the links to the pages, and the language."""
+
+import json
+from collections.abc import Mapping
+from functools import cache, partial
+from pathlib import Path
+
+import streamlit as st
+from streamlit.navigation.page import StreamlitPage
+
+from attention.i18n import LANGUAGES, Translator
+from attention.ui.state import translator
+from attention.ui.widgets import menu
+from attention.views.offline import STATIC
+
+HERE = Path(__file__).parent
+PAGES = {name: HERE / "pages" / f"{name}.py" for name in ("explore", "learn", "practice", "models")}
+
+
+def header(pages: Mapping[str, StreamlitPage], current: StreamlitPage) -> None:
+    """Streamlit's own top bar would fold into a sidebar on a phone."""
+    t = translator()
+    st.html(_style(t.lang))
+    with st.container(key="nav", horizontal=True, vertical_alignment="center", gap="xxsmall", wrap=False):
+        st.html(f'<h1 class="ae-name">{t("app.name")}</h1>', width="content")
+        for page in pages.values():
+            with st.container(key="here" if page.url_path == current.url_path else None, width="content"):
+                st.page_link(page, query_params={"lang": t.lang})
+        st.space("stretch")
+        names = {lang: Translator(lang)("app.language") for lang in LANGUAGES}
+        choose = partial(st.session_state.__setitem__, "lang")
+        menu(
+            t("app.choose_language"),
+            "language",
+            names,
+            t.lang,
+            choose,
+            label_visibility="collapsed",
+            width=116,
+        )
+
+
+@cache
+def _style(lang: str) -> str:
+    sheets = "".join(path.read_text("utf-8") for path in (STATIC / "board.css", HERE / "style.css"))
+    upload = json.dumps(Translator(lang)("paste.browse"), ensure_ascii=False)
+    return f"<style>{sheets}:root {{ --ae-upload: {upload}; }}</style>"

@@ -1,0 +1,58 @@
+"""Explore: pick a sentence, flip the switches, read a row."""
+
+import streamlit as st
+
+from attention.inputs.examples import examples
+from attention.ui import explorer, share
+from attention.ui.desk import OWN, Desk, open_link, read_typed
+from attention.ui.editor import Draft, editor
+from attention.ui.state import arrival, link_problems, remembered, translator
+from attention.ui.widgets import link_notices, menu
+from attention.views.text import label
+
+t = translator()
+draft = remembered("draft", Draft)
+link = arrival("explore")
+if link or "desk" not in st.session_state:
+    st.session_state.desk = open_link(link, t.lang, link_problems(), st.session_state.get("desk"))
+    draft.open = "text" in link or st.session_state.desk.origin.get("example", OWN) == OWN
+    if "text" in link:
+        draft.typed, draft.mode = read_typed(link, []), "type"
+desk: Desk = st.session_state.desk
+
+
+def choose(name: str) -> None:
+    if draft.open and desk.origin.get("example", OWN) == OWN:
+        draft.kept = desk.sentence, desk.origin
+    draft.open, draft.error = name == OWN, None
+    if name != OWN and name in examples():
+        desk.open_example(name)
+
+
+def restore() -> None:
+    if draft.kept:
+        desk.show(*draft.kept)
+    draft.kept = None
+
+
+link_notices()
+with st.container(key="top"):
+    if not desk.view.present:
+        titles: dict[str, str] = {}
+        for name, sentence in examples().items():
+            title = t.pick(sentence.title) or label(" ".join(sentence.tokens), 50)
+            titles[name] = f"{title} ({name})" if title in titles.values() else title
+        titles[OWN] = t("own.entry")
+        with st.container(horizontal=True, vertical_alignment="center", key="toolbar"):
+            chosen = OWN if draft.open or desk.origin.get("example") not in titles else desk.origin["example"]
+            menu(t("example.label"), "example", titles, chosen, choose, label_visibility="collapsed")
+            explorer.toolbar(desk)
+        if draft.open:
+            editor(desk, draft)
+            if draft.kept and desk.origin.get("example", OWN) != OWN:
+                st.button(t("own.restore"), on_click=restore)
+        share.too_long_for_link(desk, "page_file")
+
+st.fragment(explorer.explorer)(desk)  # a switch reruns only this part
+if not desk.view.present:
+    explorer.vectors(desk)

@@ -1,0 +1,79 @@
+"""Widgets that show a value from our own state and report a change to it.
+
+The state lives outside the widgets, so nothing resets when one is hidden or its labels are translated.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import streamlit as st
+
+from attention.errors import InputError
+from attention.ui.state import link_problems, translator
+from attention.views.text import render
+
+
+def bound(
+    widget: Callable[..., Any],
+    label: str,
+    key: str,
+    value: Any,
+    change: Callable[[Any], object],
+    **options: Any,
+) -> None:
+    # The browser remembers a choice by its label, so one with translated labels is always set afresh.
+    # Others are not, or a slow reply would undo a quick second click.
+    if "format_func" in options or key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    widget(label, key=key, on_change=lambda: change(st.session_state[key]), **options)
+
+
+def segments(
+    label: str,
+    key: str,
+    names: Mapping[Any, str],
+    value: Any,
+    change: Callable[[Any], object],
+    **options: Any,
+) -> None:
+    options = {"options": list(names), "format_func": names.get, "required": True, "wrap": True, **options}
+    bound(st.segmented_control, label, key, value, change, **options)
+
+
+def menu(
+    label: str,
+    key: str,
+    names: Mapping[Any, str],
+    value: Any,
+    change: Callable[[Any], object],
+    **options: Any,
+) -> None:
+    # Without a filter a phone's keyboard stays closed.
+    options = {"options": list(names), "format_func": names.get, "filter_mode": None, **options}
+    bound(st.selectbox, label, key, value, change, **options)
+
+
+def setter(state: object, name: str) -> Callable[[Any], None]:
+    return lambda value: setattr(state, name, value)
+
+
+def notice(text: str, kind: str = "info") -> None:
+    """For any message that may quote a user: st.error and its kin would read it as Markdown."""
+    st.html(render("notice.html", text=text, kind=kind))
+
+
+def problem(error: InputError, where: str = "") -> None:
+    notice(where + error.message(translator()), "error")
+
+
+def link_notices() -> None:
+    """Say once what was wrong with the link. The container keeps what follows in its place."""
+    with st.container(key="notices"):
+        while link_problems():
+            notice(
+                translator()("link.fallback", problem=link_problems().pop(0).message(translator())), "warning"
+            )
+
+
+def html_table(markup: str) -> None:
+    st.html(f'<div class="ae-scroll" tabindex="0">{markup}</div>')

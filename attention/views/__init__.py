@@ -1,0 +1,1 @@
+"""Numbers in, figures and HTML out. Nothing here imports Streamlit."""

@@ -1,0 +1,61 @@
+"""Line charts for the lessons."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from attention.views.colours import NEUTRAL
+from attention.views.heatmap import Panel
+from attention.views.text import for_plotly, number, short, table
+
+# Colour and dash both tell the lines apart. The colours are Okabe and Ito's.
+STYLES = (("#1f8ad0", "solid"), ("#e06c00", "dash"), ("#009e73", "dot"))
+GRID = "rgba(138,143,152,0.25)"
+
+
+def line_chart(
+    title: str,
+    x_title: str,
+    x: Sequence[float],
+    lines: Mapping[str, Sequence[float]],
+    *,
+    marker: float | None = None,
+    floor: tuple[str, float] | None = None,
+    log_x: bool = False,
+) -> Panel:
+    """`marker` draws an upright line at one x; `floor` a named level one."""
+    data: list[dict[str, Any]] = [
+        {
+            "type": "scatter",
+            "mode": "lines",
+            "name": for_plotly(name),
+            "x": list(x),
+            "y": [float(value) for value in y],
+            "line": {"color": colour, "dash": dash, "width": 2.5},
+            "hovertemplate": "%{x}: %{y:.3f}<extra></extra>",
+        }
+        for (name, y), (colour, dash) in zip(lines.items(), STYLES, strict=False)
+    ]
+    guide = {"color": NEUTRAL, "width": 1.5, "dash": "dot"}
+    if floor:
+        level = {"x": [x[0], x[-1]], "y": [floor[1]] * 2, "name": for_plotly(floor[0]), "hoverinfo": "skip"}
+        data.append({"type": "scatter", "mode": "lines", "line": guide} | level)
+    axis = {"fixedrange": True, "gridcolor": GRID, "zeroline": False}
+    layout: dict[str, Any] = {
+        "xaxis": axis | {"title": {"text": for_plotly(x_title)}},
+        "yaxis": axis | {"rangemode": "tozero"},
+        "showlegend": len(data) > 1,
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+        "dragmode": False,
+    }
+    if log_x:
+        layout["xaxis"] |= {"type": "log", "tickvals": list(x)[::3]}
+    if marker is not None:
+        upright = {"x0": marker, "x1": marker, "yref": "paper", "y0": 0, "y1": 1}
+        layout["shapes"] = [{"type": "line", "line": guide} | upright]
+    spoken = range(0, len(x), max(1, len(x) // 10))
+    rows = [[short(x[i]), *(number(y[i], 3) for y in lines.values())] for i in spoken]
+    return {
+        "title": title,
+        "figure": {"data": data, "layout": layout},
+        "table": table([x_title, *lines], rows, title),
+    }

@@ -1,0 +1,25 @@
+"""A link as a QR code."""
+
+import ipaddress
+from urllib.parse import urlsplit
+
+import segno
+
+from attention.i18n import Translator
+from attention.views.text import render
+
+
+def is_local(link: str) -> bool:
+    """Would this link, opened on a student's phone, lead to that phone itself?"""
+    host = (urlsplit(link).hostname or "localhost").rstrip(".")
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host == "localhost" or host.endswith(".localhost")
+    address = getattr(address, "ipv4_mapped", None) or address
+    return address.is_loopback or address.is_unspecified
+
+
+def code(link: str, t: Translator) -> str:
+    picture = segno.make(link, error="L", micro=False).png_data_uri(scale=8)
+    return render("qr.html", picture=picture, link=link, alt=t("present.qr"))
