@@ -1,0 +1,1 @@
+"""The experiments behind the lessons. They return numbers, and need no Streamlit."""
