@@ -1,0 +1,123 @@
+"""The Models page's panels: the download, all the heads, and the next token."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from attention.pretrained import checkpoint, offered
+from attention.pretrained.model import Model, Run
+from attention.pretrained.offered import Result
+from attention.pretrained.ranking import HABITS, best_heads, head_scores
+from attention.ui import component
+from attention.ui.model_desk import ModelDesk, most_tokens
+from attention.ui.state import translator
+from attention.ui.widgets import html_table, menu, problem, setter
+from attention.views.overview import mosaic, next_tokens
+from attention.views.text import number, numbered
+
+RANKED = 5
+
+
+def download(short_name: str, name: str) -> None:
+    t, size = translator(), offered.MEGABYTES.get(name)
+    running = offered.downloads.get(name)
+
+    @st.fragment(run_every=0.5)
+    def progress(job: offered.Download) -> None:
+        if not job.thread.is_alive():
+            st.rerun()
+        share = min(job.megabytes / size, 1.0) if size else 0.0
+        st.progress(share, t("models.progress", done=job.megabytes, size=size or "?"))
+
+    if running and (running.thread.is_alive() or checkpoint.is_ready(name)):
+        return progress(running)
+    if running and running.error:
+        problem(running.error)
+    st.markdown(t("models.download_about"))
+    label = t("models.download" if size else "models.download_unsized", model=short_name, size=size)
+    st.button(label, key="download", type="primary", on_click=offered.start_download, args=(name,))
+
+
+def all_heads(state: ModelDesk, run: Run) -> None:
+    t = translator()
+    layers, heads, n, _ = run.weights.shape
+
+    def open_head(pick: Mapping[str, Any]) -> None:
+        if pick.get("row") in range(layers) and pick.get("column") in range(heads):
+            state.layer, state.head = int(pick["row"]), int(pick["column"])
+
+    pair = min(state.pair[0], n - 1), min(state.pair[1], n - 1)
+    scores, habit = head_scores(run, state.habit, pair), t(f"models.habit.{state.habit}")
+    picture, ranking = st.columns([3, 1], gap="medium")
+    with picture:
+        panel = mosaic(
+            run.weights,
+            np.zeros((layers, heads)) if scores is None else scores,
+            "" if scores is None else habit,
+            t,
+        )
+        chosen = {"row": state.layer, "column": state.head, "words": {"plot": t("plot.keys")}}
+        component.show(
+            "heads", {"panels": [panel], "height": min(60 * layers + 50, 560), **chosen}, open_head
+        )
+    with ranking:
+        menu(
+            t("models.rank"),
+            "habit",
+            {x: t(f"models.habit.{x}") for x in HABITS},
+            state.habit,
+            setter(state, "habit"),
+        )
+        if state.habit == "pair":
+            tokens = dict(enumerate(numbered(run.tokens)))
+            menu(
+                t("models.query"),
+                "pair_query",
+                tokens,
+                pair[0],
+                lambda i: setattr(state, "pair", (i, pair[1])),
+            )
+            menu(t("models.key"), "pair_key", tokens, pair[1], lambda j: setattr(state, "pair", (pair[0], j)))
+        if scores is None:
+            st.caption(t("models.cannot_rank"))
+            return
+        with st.container(gap="xsmall"):
+            for rank, (layer, head) in enumerate(best_heads(scores, RANKED)):
+                label = f"{t('models.which', layer=layer, head=head)} · {number(scores[layer, head])}"
+                pick = {"row": layer, "column": head}
+                st.button(label, key=f"rank_{rank}", width="stretch", on_click=open_head, args=(pick,))
+
+
+def next_token(state: ModelDesk, model: Model, trained: Result, now: Result) -> None:
+    t, ids = translator(), now.run.ids
+    if trained.next_chances is None or now.next_chances is None:
+        return
+    chances = {t("models.as_trained"): trained.next_chances}
+    if now is not trained:
+        chances[t("models.with_switches")] = now.next_chances
+    table, buttons = st.columns([2, 3])
+    with table:
+        html_table(next_tokens(chances, lambda i: model.labels([*ids[-3:], i])[-1], t))
+    with buttons:
+        generate = setter(state, "generated")
+        with st.container(horizontal=True):
+            longer = (*state.generated, int(now.next_chances.argmax()))
+            st.button(
+                t("models.generate"),
+                key="generate",
+                on_click=generate,
+                args=(longer,),
+                disabled=len(ids) >= most_tokens(model),
+            )
+            st.button(
+                t("models.undo"),
+                key="undo",
+                on_click=generate,
+                args=(state.generated[:-1],),
+                disabled=not state.generated,
+            )
+        if state.generated:
+            st.text(t("models.generated") + " " + "".join(now.run.tokens[-len(state.generated) :]).strip(" "))
+        st.caption(t("models.bytes"))
