@@ -40,11 +40,14 @@ class Typed:
         if not tokens:
             raise InputError("no_tokens")
         limits.check("tokens", len(tokens), limits.TOKENS)
-        words = [unicodedata.normalize("NFC", token).casefold() for token in tokens]
-        q, k = (x.round(3) + 0.0 for x in self._queries_and_keys(words))
-        v = np.array([(uniform(f"value {word}", 2) * 10).round(1) for word in words])  # easy to read
         source = {lang: self._source(Translator(lang)) for lang in LANGUAGES}
-        return Sentence(tuple(tokens), q, k, v, source=source)
+        return Sentence(tuple(tokens), *self.matrices(tokens), source=source)
+
+    def matrices(self, tokens: Sequence[str]) -> tuple[Floats, Floats, Floats]:
+        words = [unicodedata.normalize("NFC", token).casefold() for token in tokens]
+        q, k = (x.round(3) + 0.0 for x in self._queries_and_keys(words))  # adding 0 turns −0 into 0
+        v = np.array([(uniform(f"value {word}", 2) * 10).round(1) for word in words])  # easy to read
+        return q, k, v
 
     def _source(self, t: Translator) -> str:
         return t("head.not_learned", how=t(f"head.{self.vectors}.how", d=self.d, seed=self.seed))

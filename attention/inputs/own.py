@@ -25,7 +25,7 @@ def assemble(base: Sentence, pasted: Mapping[str, Reading], text: str, query_tex
     queries = _tokens(query_text, len(q.values), base.queries)
     if not queries and len(q.values) != len(tokens):
         # One row too many is more often a header than an extra query, so that takes typed query tokens.
-        if q.labels or not text.strip() and not _starts_with_header(q.values):
+        if q.labels or (not text.strip() and not _starts_with_header(q.values)):
             queries = q.labels or _numbered("q", len(q.values))
         elif _cause(q.values, tokens) == "count":
             raise InputError("count_queries", rows=len(q.values), tokens=len(tokens))

@@ -10,8 +10,7 @@ from attention.inputs.rows import split_rows
 
 # A column under one of these headings labels the rows, even where the labels are numbers.
 LABEL_HEADINGS = frozenset(
-    "# id index label no nomor pos position posisi query key row baris token tokens word kata "
-    "位置 序号 编号 行 词 词元 查询 键".split()
+    ["#", "id", "index", "label", "no", "nomor", "pos", "position", "posisi", "query", "key", "row", "baris", "token", "tokens", "word", "kata", "位置", "序号", "编号", "行", "词", "词元", "查询", "键"]
 ) | {"", "unnamed: 0"}
 RULE = re.compile(r"[\s|:+]*-{2,}[-\s|:+]*|sep=.|```\w*", re.IGNORECASE)  # Markdown's ruler, Excel's hint
 BLANK = re.compile(r'[\s,;|"]*')
@@ -80,7 +79,7 @@ def _is_heading(row: list[str], below: Grid, separator: str) -> bool:
 
 
 def _is_labels(column: list[str], header: list[str]) -> bool:
-    return bool(header) and header[0].lower().rstrip(".") in LABEL_HEADINGS or _mostly_words(column)
+    return (bool(header) and header[0].lower().rstrip(".") in LABEL_HEADINGS) or _mostly_words(column)
 
 
 def _mostly_words(column: list[str]) -> bool:

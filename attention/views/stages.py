@@ -1,18 +1,20 @@
 """The five stages: for each, a table, a sentence, a formula and a line of NumPy, all from the settings."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from attention.arrays import Floats
+from attention.arrays import Floats, Mask
 from attention.core import Trace
 from attention.i18n import Translator
 from attention.sentence import Sentence
 from attention.settings import FILLS, SIZED, Settings
 from attention.views.heatmap import Heatmap, magnitude
-from attention.views.text import number, short
+from attention.views.text import short
 
+MASK_LIMIT = 3  # leaves a 1 in a soft colour
 FILL_CODE = {"-inf": "-np.inf", "-1e9": "-1e9", "0": "0.0"}
 FORM_CODE = {"ones": "allowed.astype(int)", "additive": "np.where(allowed, 0, -np.inf)"}
 
@@ -32,33 +34,45 @@ def stage_heatmap(
     form: str = "masked",
 ) -> Heatmap:
     values = stage_table(trace, stage, form)
-    is_mask = stage == "mask" and form != "masked"
-    plot = Heatmap(
-        values,
-        sentence.queries,
-        sentence.tokens,
-        name=t(f"form.{form}" if is_mask else f"stage.{stage}.name"),
-        y_title=t("plot.query"),
-        x_title=t("plot.key"),
-    )
+    rows, columns = sentence.queries, sentence.tokens
+    plot = Heatmap(values, rows, columns, t(f"stage.{stage}.name"), "", t("plot.query"), t("plot.key"))
     if stage == "output":
-        columns = [str(j) for j in range(values.shape[1])]
         hover = t("hover.output", value="{value}")
-        return replace(
-            plot, columns=columns, x_title=t("plot.dimension"), limit=magnitude(values), hover=(hover,) * 2
-        )
-
-    numbers = {"score": trace.scores, "scaled": trace.scaled}
+        plot = replace(plot, columns=[str(j) for j in range(values.shape[1])], x_title=t("plot.dimension"))
+        return replace(plot, limit=magnitude(values), hover=(hover, hover))
     if stage == "weights":
-        plot = replace(plot, blocked=~trace.allowed, leaking=~trace.allowed & (values > 0))
-    else:
-        # One range before and after dividing by √d, so that the division shows as fading.
-        plot = replace(plot, limit=magnitude(trace.scores))
-    if stage == "mask":
-        plot = replace(plot, blocked=~trace.allowed, write_blocked=True, write=short if is_mask else number)
-    if is_mask:
-        plot = replace(plot, limit=4, colour_key=False)
+        plot = weights_heatmap(values, rows, columns, t, trace.allowed)
+    elif stage == "mask" and form != "masked":
+        plot = replace(mask_heatmap(trace.allowed, rows, columns, t), values=values)
+    else:  # one range before and after dividing by √d, so that the division shows as fading
+        blocked = ~trace.allowed if stage == "mask" else None
+        plot = replace(plot, limit=magnitude(trace.scores), blocked=blocked, write_blocked=True)
+    numbers = {"score": trace.scores, "scaled": trace.scaled}
     return replace(plot, hover=_hover(sentence, settings, stage, t), hover_numbers=numbers)
+
+
+def weights_heatmap(
+    weights: Floats,
+    rows: Sequence[str],
+    columns: Sequence[str],
+    t: Translator,
+    allowed: Mask | None = None,
+    title: str = "",
+) -> Heatmap:
+    blocked = np.zeros(weights.shape, dtype=bool) if allowed is None else ~allowed
+    plot = Heatmap(weights, rows, columns, t("stage.weights.name"), title, t("plot.query"), t("plot.key"))
+    return replace(plot, blocked=blocked & ~np.isnan(weights), leaking=blocked & (weights > 0))
+
+
+def mask_heatmap(
+    allowed: Mask, rows: Sequence[str], columns: Sequence[str], t: Translator, title: str = ""
+) -> Heatmap:
+    plot = Heatmap(
+        allowed.astype(float), rows, columns, t("stage.mask.name"), title, t("plot.query"), t("plot.key")
+    )
+    return replace(
+        plot, blocked=~allowed, limit=MASK_LIMIT, write=short, write_blocked=True, colour_key=False
+    )
 
 
 def _hover(sentence: Sentence, settings: Settings, stage: str, t: Translator) -> tuple[str, str]:

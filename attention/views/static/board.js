@@ -54,6 +54,7 @@ AttentionExplorer.Board = class {
     if (data.rows && this.listed !== (this.listed = JSON.stringify(data.rows))) {
       this.picker.replaceChildren(...data.rows.map((name) => new Option(name)));
     }
+    this.picker.parentElement.style.display = data.rows ? "" : "none";
     this.pickerName.textContent = data.words?.row ?? "";
     while (this.views.length > data.panels.length) this.drop(this.views.pop());
     while (this.views.length < data.panels.length) this.views.push(this.newView());
