@@ -1,6 +1,7 @@
 """A matrix in brackets: JSON, MATLAB, or what NumPy, PyTorch and TensorFlow print. Nothing is evaluated."""
 
 import re
+from itertools import pairwise
 
 from attention.arrays import Floats
 from attention.errors import InputError, excerpt
@@ -18,8 +19,11 @@ WRAPPERS = re.compile(
     | \b(?:shape|size)=\([\d, ]*\) | \b(?:dtype|device|grad_fn|requires_grad|name)\ ?=\ ?[\w.<>:'"]+""",
     re.IGNORECASE | re.VERBOSE,
 )
-OPENING = re.compile(r"""(?:^|[=:(\[])[ \t]*\[\s*(?:[\[\]]|(?:array|tensor)\(|"?[-+]?(?:\.?\d|inf|nan|true|false|∞|np\.|float))""",
-                     re.IGNORECASE | re.MULTILINE)  # fmt: skip
+OPENING = re.compile(
+    r"""(?:^|[=:(\[]) [ \t]* \[ \s*
+    (?: [\[\]] | (?:array|tensor)\( | "?[-+]?(?:\.?\d|inf|nan|true|false|∞|np\.|float) )""",
+    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
+)
 BEFORE = re.compile(r"""(?:>>>|[{\s])*(?:[^\W\d][^=:]*[=:]|"[^"]*"\s*:)?[\s(]*""")  # Q =, "q":
 AFTER = re.compile(r"[\s,;)>}]*")
 WRAPS_AT = 60  # NumPy breaks a long row after about 75 characters; a shorter line ended on purpose
@@ -65,7 +69,7 @@ def _check_outside(before: str, after: str) -> None:
 
 
 def _innermost(text: str, options: Options) -> tuple[list[str], list[int]]:
-    """The text inside each innermost pair of brackets, and how many brackets the first list at each depth holds."""
+    """The text inside each innermost pair of brackets, and the shape, with 0 for the length of a row."""
     if options.largest:
         options.check_shape(text.count("[") - 8, 0)
     rows, depths, depth, previous = [], set(), 0, ""
@@ -86,7 +90,7 @@ def _innermost(text: str, options: Options) -> tuple[list[str], list[int]]:
     if depth != 0 or len(depths) != 1:
         raise InputError("brackets")
     counts = [1, *opened.values()]
-    shape = [-(-inner // outer) for outer, inner in zip(counts, counts[1:], strict=False)]
+    shape = [-(-inner // outer) for outer, inner in pairwise(counts)]
     return rows, [*(shape[1:] if shape[0] == 1 else shape), 0]  # rows may come without an outer bracket
 
 

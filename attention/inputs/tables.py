@@ -1,4 +1,4 @@
-"""A matrix as a table: CSV, a spreadsheet paste, Markdown or a pandas print, with its title, header and labels."""
+"""A matrix as a table (CSV, a spreadsheet paste, Markdown, a pandas print) with title, header and labels."""
 
 import re
 from dataclasses import dataclass
@@ -9,9 +9,9 @@ from attention.inputs.cells import Grid, Options, is_number, to_numbers
 from attention.inputs.rows import split_rows
 
 # A column under one of these headings labels the rows, even where the labels are numbers.
-LABEL_HEADINGS = frozenset(
-    ["#", "id", "index", "label", "no", "nomor", "pos", "position", "posisi", "query", "key", "row", "baris", "token", "tokens", "word", "kata", "位置", "序号", "编号", "行", "词", "词元", "查询", "键"]
-) | {"", "unnamed: 0"}
+LABEL_HEADINGS = {"", "#", "unnamed: 0", "id", "index", "label", "no", "pos", "position", "row"}
+LABEL_HEADINGS |= {"query", "key", "token", "tokens", "word", "nomor", "posisi", "baris", "kata"}
+LABEL_HEADINGS |= {"位置", "序号", "编号", "行", "词", "词元", "查询", "键"}
 RULE = re.compile(r"[\s|:+]*-{2,}[-\s|:+]*|sep=.|```\w*", re.IGNORECASE)  # Markdown's ruler, Excel's hint
 BLANK = re.compile(r'[\s,;|"]*')
 

@@ -75,7 +75,7 @@ class Batch:
 
     @property
     def empty_rows(self) -> Mask:
-        return ~self.trace.allowed.any(axis=-1)
+        return np.logical_not(self.trace.allowed.any(axis=-1))
 
 
 def padded_batch(texts: Sequence[str], left: bool) -> Batch:

@@ -59,7 +59,7 @@ def wrong_masks(allowed: Mask) -> dict[str, Mask]:
 def attempts(
     q: Floats, k: Floats, v: Floats, allowed: Mask, scale: bool, other_masks: Mapping[str, Mask]
 ) -> Iterator[tuple[str, Attempt]]:
-    """Each slip's id with a result that it gives. A slip that people write in several ways comes several times."""
+    """Each slip's id with its result. A slip that people write in several ways comes several times."""
     right = attend(q, k, v, allowed, scale=scale)
     scores, scaled = right.scores, right.scaled
 

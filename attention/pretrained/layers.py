@@ -32,7 +32,7 @@ def gelu_tanh(x: Floats) -> Floats:
 
 
 def gelu(x: Floats) -> Floats:
-    """The exact form, which BERT needs. NumPy has no erf: this is Abramowitz and Stegun's 7.1.26, to 1.5e-7."""
+    """The exact form, which BERT needs. NumPy has no erf, so this uses Abramowitz and Stegun's 7.1.26."""
     z = np.abs(x) / math.sqrt(2)
     t = 1 / (1 + 0.3275911 * z)
     series = t * (0.254829592 + t * (-0.284496736 + t * (1.421413741 + t * (-1.453152027 + t * 1.061405429))))

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from attention import limits
-from attention.arrays import Floats
+from attention.arrays import Floats, Mask
 from attention.core import attend, softmax
 from attention.errors import InputError
 from attention.i18n import in_every_language
@@ -29,6 +29,7 @@ class Run:
     ids: list[int]
     tokens: list[str]
     weights: Floats  # (layers, heads, T, T)
+    allowed: Mask = field(repr=False)  # (T, T)
     vectors: Floats = field(repr=False)  # (layers, 3, heads, T, d)  Q, K and V
     last: Floats = field(repr=False)  # (width,)  the final state of the last token
 
@@ -79,7 +80,7 @@ class Model:
             states = self.architecture.forward(self.tensors, self.config, list(ids), attention)
         except KeyError as missing:
             raise InputError("model_missing", name=self.name, file=missing.args[0]) from None
-        return Run(list(ids), tokens, np.array(weights), np.array(vectors), states[-1].copy())
+        return Run(list(ids), tokens, np.array(weights), allowed, np.array(vectors), states[-1].copy())
 
     def next_chances(self, run: Run) -> Floats:
         return softmax(gpt2.logits(self.tensors, run.last))  # (vocabulary,)
@@ -90,7 +91,7 @@ class Model:
 
 
 def load(name_or_folder: str | os.PathLike[str]) -> Model:
-    """A GPT-2 or BERT checkpoint, by its Hugging Face name or from a folder. Downloads only what is missing."""
+    """A GPT-2 or BERT checkpoint, by its Hugging Face name or from a folder. Downloads what is missing."""
     if not checkpoint.has_extra():
         raise InputError("model_needs_extra")
     from tokenizers import Tokenizer

@@ -48,7 +48,7 @@ def shared_result(model: Model, ids: tuple[int, ...], settings: Settings) -> Res
 
 
 class Download:
-    """Runs in a thread of its own, so that it outlasts the visitor's clicks and everyone sees one download."""
+    """Runs in its own thread, so that it outlasts a visitor's clicks and everyone sees one download."""
 
     def __init__(self, name: str) -> None:
         self.name, self.megabytes = name, 0.0

@@ -9,7 +9,7 @@ HABITS = ("previous", "first", "same", "sharpest", "pair")
 
 
 def head_scores(run: Run, habit: str, pair: tuple[int, int] = (0, 0)) -> Floats | None:
-    """The mean weight that each head spends on the habit, (layers, heads); None if the sentence cannot show it."""
+    """Each head's mean weight on the habit, (layers, heads); None if the sentence cannot show it."""
     weights = run.weights  # (layers, heads, T, T)
     if habit == "pair":
         return weights[:, :, pair[0], pair[1]]

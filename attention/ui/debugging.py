@@ -54,7 +54,7 @@ def own_result() -> None:
         diagnosis = diagnose(result, q, k, v, allowed, scale=case.scale)
     except InputError as error:
         return problem(error)
-    show_diagnosis(diagnosis, *([str(i) for i in range(len(x))] for x in (q, k)))
+    show_diagnosis(diagnosis, [str(i) for i in range(len(q))], [str(j) for j in range(len(k))])
 
 
 def own_function() -> None:

@@ -50,9 +50,10 @@ def editor(desk: Desk, draft: Draft) -> None:
         modes = {mode: t(f"own.{mode}") for mode in MODES}
         segments(t("own.entry"), "mode", modes, draft.mode, switch, label_visibility="collapsed")
         with st.container():
+            if draft.error:
+                problem(draft.error)
+        with st.container(gap="xsmall"):
             {"type": _type, "grid": _grid, "paste": _paste, "file": _file}[draft.mode](desk, draft)
-        if draft.error:
-            problem(draft.error)
 
 
 def _attempt(

@@ -1,11 +1,13 @@
 """The Models page's panels: the download, all the heads, and the next token."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
 import streamlit as st
 
+from attention.arrays import Floats
 from attention.pretrained import checkpoint, offered
 from attention.pretrained.model import Model, Run
 from attention.pretrained.offered import Result
@@ -40,54 +42,53 @@ def download(short_name: str, name: str) -> None:
     st.button(label, key="download", type="primary", on_click=offered.start_download, args=(name,))
 
 
-def all_heads(state: ModelDesk, run: Run) -> None:
-    t = translator()
+def overview(state: ModelDesk, model: Model, trained: Result, now: Result) -> None:
+    t, run = translator(), now.run
     layers, heads, n, _ = run.weights.shape
+    state.pair = min(state.pair[0], n - 1), min(state.pair[1], n - 1)
+    scores = head_scores(run, state.habit, state.pair)
 
-    def open_head(pick: Mapping[str, Any]) -> None:
-        if pick.get("row") in range(layers) and pick.get("column") in range(heads):
-            state.layer, state.head = int(pick["row"]), int(pick["column"])
-
-    pair = min(state.pair[0], n - 1), min(state.pair[1], n - 1)
-    scores, habit = head_scores(run, state.habit, pair), t(f"models.habit.{state.habit}")
-    picture, ranking = st.columns([3, 1], gap="medium")
+    picture, ranks, *rest = st.columns([2.6, 1, 1] if model.generates else [3.6, 1], gap="medium")
     with picture:
+        habit = "" if scores is None else t(f"models.habit.{state.habit}")
         panel = mosaic(
-            run.weights,
-            np.zeros((layers, heads)) if scores is None else scores,
-            "" if scores is None else habit,
-            t,
+            run.weights, run.allowed, np.zeros((layers, heads)) if scores is None else scores, habit, t
         )
         chosen = {"row": state.layer, "column": state.head, "words": {"plot": t("plot.keys")}}
         component.show(
-            "heads", {"panels": [panel], "height": min(60 * layers + 50, 560), **chosen}, open_head
+            "heads",
+            {"panels": [panel], "height": min(50 * layers + 50, 560), **chosen},
+            partial(_open, state, run),
         )
-    with ranking:
-        menu(
-            t("models.rank"),
-            "habit",
-            {x: t(f"models.habit.{x}") for x in HABITS},
-            state.habit,
-            setter(state, "habit"),
-        )
-        if state.habit == "pair":
-            tokens = dict(enumerate(numbered(run.tokens)))
-            menu(
-                t("models.query"),
-                "pair_query",
-                tokens,
-                pair[0],
-                lambda i: setattr(state, "pair", (i, pair[1])),
-            )
-            menu(t("models.key"), "pair_key", tokens, pair[1], lambda j: setattr(state, "pair", (pair[0], j)))
-        if scores is None:
-            st.caption(t("models.cannot_rank"))
-            return
-        with st.container(gap="xsmall"):
-            for rank, (layer, head) in enumerate(best_heads(scores, RANKED)):
-                label = f"{t('models.which', layer=layer, head=head)} · {number(scores[layer, head])}"
-                pick = {"row": layer, "column": head}
-                st.button(label, key=f"rank_{rank}", width="stretch", on_click=open_head, args=(pick,))
+    with ranks:
+        ranking(state, run, scores)
+    for column in rest:
+        with column:
+            next_token(state, model, trained, now)
+
+
+def ranking(state: ModelDesk, run: Run, scores: Floats | None) -> None:
+    t = translator()
+    habits = {habit: t(f"models.habit.{habit}") for habit in HABITS}
+    menu(t("models.rank"), "habit", habits, state.habit, setter(state, "habit"))
+    if state.habit == "pair":
+        tokens, (query, key) = dict(enumerate(numbered(run.tokens))), state.pair
+        menu(t("models.query"), "pair_query", tokens, query, lambda i: setattr(state, "pair", (i, key)))
+        menu(t("models.key"), "pair_key", tokens, key, lambda j: setattr(state, "pair", (query, j)))
+    if scores is None:
+        st.caption(t("models.cannot_rank"))
+        return
+    with st.container(gap="xsmall"):
+        for rank, (layer, head) in enumerate(best_heads(scores, RANKED)):
+            label = f"{t('models.which', layer=layer, head=head)} · {number(scores[layer, head])}"
+            pick = {"row": layer, "column": head}
+            st.button(label, key=f"rank_{rank}", width="stretch", on_click=_open, args=(state, run, pick))
+
+
+def _open(state: ModelDesk, run: Run, pick: Mapping[str, Any]) -> None:
+    layers, heads = run.weights.shape[:2]
+    if pick.get("row") in range(layers) and pick.get("column") in range(heads):
+        state.layer, state.head = int(pick["row"]), int(pick["column"])
 
 
 def next_token(state: ModelDesk, model: Model, trained: Result, now: Result) -> None:
@@ -97,27 +98,20 @@ def next_token(state: ModelDesk, model: Model, trained: Result, now: Result) -> 
     chances = {t("models.as_trained"): trained.next_chances}
     if now is not trained:
         chances[t("models.with_switches")] = now.next_chances
-    table, buttons = st.columns([2, 3])
-    with table:
-        html_table(next_tokens(chances, lambda i: model.labels([*ids[-3:], i])[-1], t))
-    with buttons:
-        generate = setter(state, "generated")
-        with st.container(horizontal=True):
-            longer = (*state.generated, int(now.next_chances.argmax()))
-            st.button(
-                t("models.generate"),
-                key="generate",
-                on_click=generate,
-                args=(longer,),
-                disabled=len(ids) >= most_tokens(model),
-            )
-            st.button(
-                t("models.undo"),
-                key="undo",
-                on_click=generate,
-                args=(state.generated[:-1],),
-                disabled=not state.generated,
-            )
-        if state.generated:
-            st.text(t("models.generated") + " " + "".join(now.run.tokens[-len(state.generated) :]).strip(" "))
-        st.caption(t("models.bytes"))
+    html_table(next_tokens(chances, lambda i: model.labels([*ids[-3:], i])[-1], t))
+    generate, full = setter(state, "generated"), len(ids) >= most_tokens(model)
+    with st.container(horizontal=True, gap="xsmall"):
+        longer, shorter = (*state.generated, int(now.next_chances.argmax())), state.generated[:-1]
+        st.button(
+            t("models.generate"),
+            key="generate",
+            on_click=generate,
+            args=(longer,),
+            disabled=full,
+            help=t("models.bytes"),
+        )
+        st.button(
+            t("models.undo"), key="undo", on_click=generate, args=(shorter,), disabled=not state.generated
+        )
+    if state.generated:
+        st.text(t("models.generated") + " " + "".join(now.run.tokens[-len(state.generated) :]).strip(" "))

@@ -78,6 +78,8 @@ def heatmaps(
         plots = [
             replace(p, title=f"{s} · {n}", limit=limit) for p, s, n in zip(plots, "AB", names, strict=True)
         ]
+        if view.present:  # room for large numbers in both
+            plots = [replace(plot, y_title="") for plot in plots]
     if view.hide:
         concealed = ~np.isin(np.arange(len(sentence.q)), list(revealed))
         # The ends of a scale that follows the data would give the largest answer away.

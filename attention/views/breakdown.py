@@ -75,6 +75,10 @@ def comparison(sentence: Sentence, left: Result, right: Result, row: int, t: Tra
     output = left.trace.output[row]
     outputs = [(j, output[j], right.trace.output[row, j]) for j in _dimensions(output)]
     moved = int((~np.isclose(left.trace.weights, right.trace.weights, rtol=0, atol=1e-12)).any(axis=1).sum())
+    notes = [t("compare.rows", moved=moved, rows=len(sentence.q)), *_width_note(output, t)]
+    old, new = np.array([line[1:] for line in (*terms, *outputs)]).T
+    if not np.allclose(np.subtract(_printed(new), _printed(old)), _printed(new - old)):
+        notes.append(t("row.rounding"))
     return render(
         "comparison.html",
         t=t,
@@ -82,7 +86,7 @@ def comparison(sentence: Sentence, left: Result, right: Result, row: int, t: Tra
         change=_shift(sentence, left, right, row, int(np.abs(a - b).argmax()), t),
         terms=terms,
         outputs=outputs,
-        notes=[t("compare.rows", moved=moved, rows=len(sentence.q)), *_width_note(output, t)],
+        notes=notes,
     )
 
 

@@ -39,14 +39,16 @@ def line_chart(
     if floor:
         level = {"x": [x[0], x[-1]], "y": [floor[1]] * 2, "name": for_plotly(floor[0]), "hoverinfo": "skip"}
         data.append({"type": "scatter", "mode": "lines", "line": guide} | level)
-    axis = {"fixedrange": True, "gridcolor": GRID, "zeroline": False}
+    axis = {"fixedrange": True, "gridcolor": GRID, "zeroline": False, "ticklabelstandoff": 4}
     layout: dict[str, Any] = {
-        "xaxis": axis | {"title": {"text": for_plotly(x_title)}},
+        "xaxis": axis | {"title": {"text": for_plotly(x_title), "standoff": 2, "font": {"size": 13}}},
         "yaxis": axis | {"rangemode": "tozero"},
         "showlegend": len(data) > 1,
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
         "dragmode": False,
     }
+    if x[0] > x[-1]:
+        layout["xaxis"]["autorange"] = "reversed"
     if log_x:
         layout["xaxis"] |= {"type": "log", "tickvals": list(x)[::3]}
     if marker is not None:

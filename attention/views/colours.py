@@ -37,6 +37,6 @@ class Scale:
 # Most weights lie below 0.4, so most of the ramp is spent there.
 SHARES = Scale(
     (0, 0.06, 0.13, 0.21, 0.3, 0.39, 0.52, 1),
-    ("#ffffd9", "#edf8b1", "#c7e9b4", "#7fcdbb", "#41b6c4", "#1d91c0", "#225ea8", "#081d58"),
+    ("#ffffd9", "#edf8b1", "#c7e9b4", "#7fcdbb", "#41b6c4", "#1d91c0", "#225ea8", "#253494"),
 )
 SIGNED = Scale((0, 0.25, 0.5, 0.75, 1), ("#5e3c99", "#b2abd2", "#f7f7f7", "#fdb863", "#e66101"))

@@ -13,7 +13,7 @@ from attention.practice.diagnosis import Diagnosis
 from attention.practice.exercises import Exercise, exercise
 from attention.views.exports import spreadsheet
 from attention.views.heatmap import Heatmap, Panel, magnitude
-from attention.views.stages import MASK_LIMIT, weights_heatmap
+from attention.views.stages import SOFT, weights_heatmap
 from attention.views.text import number, render, short
 
 if TYPE_CHECKING:  # the app must not so much as import the module that runs students' code
@@ -41,9 +41,9 @@ def tables(diagnosis: Diagnosis, rows: Sequence[str], keys: Sequence[str], t: Tr
     columns = [str(j) for j in range(answer.shape[1])] if kind == "output" else keys
     plot = Heatmap(expected, rows, columns, t(f"stage.{kind}.name"))
     if kind == "output":
-        plot = replace(plot, limit=magnitude(answer, expected))
+        plot = replace(plot, limit=SOFT * magnitude(answer, expected), colour_key=False)
     elif kind == "mask":
-        plot = replace(plot, limit=MASK_LIMIT, write=short, colour_key=False)
+        plot = replace(plot, limit=SOFT, write=short, colour_key=False)
     yours = replace(
         plot, values=answer, title=t("verdict.yours"), marked=diagnosis.wrong, mark_means=t("verdict.differs")
     )

@@ -132,15 +132,15 @@ class Heatmap:
         """A layer of its own, so that the numbers lie on top of the hatching."""
         low, high = self.span
         ink = np.where(self.scale.is_dark(z / high if low == 0 else z / high / 2 + 0.5), "#fff", "#000")
-        i, j = np.indices(z.shape)
+        i, j = np.nonzero(np.array(texts) != "")  # Plotly never refills a point that it once drew empty
         return {
             "type": "scatter",
             "name": "numbers",
             "mode": "text",
-            "x": j.ravel().tolist(),
-            "y": i.ravel().tolist(),
-            "text": [text for row in texts for text in row],
-            "textfont": {"color": np.where(np.isnan(z), NEUTRAL, ink).ravel().tolist()},
+            "x": j.tolist(),
+            "y": i.tolist(),
+            "text": [text for row in texts for text in row if text],
+            "textfont": {"color": np.where(np.isnan(z), NEUTRAL, ink)[i, j].tolist()},
         }
 
 

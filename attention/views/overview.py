@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from attention.arrays import Floats
+from attention.arrays import Floats, Mask
 from attention.i18n import Translator
 from attention.views.colours import SHARES
 from attention.views.heatmap import Heatmap, Panel, binary
@@ -15,12 +15,13 @@ MOST_DOTS = 24  # along a tile's side
 LIKELIEST = 5
 
 
-def mosaic(weights: Floats, scores: Floats, habit: str, t: Translator) -> Panel:
+def mosaic(weights: Floats, allowed: Mask, scores: Floats, habit: str, t: Translator) -> Panel:
     """`weights` is (layers, heads, T, T). Each head fills one cell of a layers × heads table."""
     layers, heads, n, _ = weights.shape
     pool = math.ceil(n / MOST_DOTS)
     starts = np.arange(0, n, pool)
-    tiles = np.maximum.reduceat(np.maximum.reduceat(weights, starts, axis=2), starts, axis=3)
+    shown = np.where(allowed | (weights > 0), weights, np.nan)  # a blocked cell is left blank
+    tiles = np.fmax.reduceat(np.fmax.reduceat(shown, starts, axis=2), starts, axis=3)
     tiles = tiles.repeat(zoom := math.ceil(12 / len(starts)), axis=2).repeat(
         zoom, axis=3
     )  # keeps the gaps thin

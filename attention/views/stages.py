@@ -14,7 +14,7 @@ from attention.settings import FILLS, SIZED, Settings
 from attention.views.heatmap import Heatmap, magnitude
 from attention.views.text import short
 
-MASK_LIMIT = 3  # leaves a 1 in a soft colour
+SOFT = 3  # a scale this many times too wide gives soft colours
 FILL_CODE = {"-inf": "-np.inf", "-1e9": "-1e9", "0": "0.0"}
 FORM_CODE = {"ones": "allowed.astype(int)", "additive": "np.where(allowed, 0, -np.inf)"}
 
@@ -70,9 +70,7 @@ def mask_heatmap(
     plot = Heatmap(
         allowed.astype(float), rows, columns, t("stage.mask.name"), title, t("plot.query"), t("plot.key")
     )
-    return replace(
-        plot, blocked=~allowed, limit=MASK_LIMIT, write=short, write_blocked=True, colour_key=False
-    )
+    return replace(plot, blocked=~allowed, limit=SOFT, write=short, write_blocked=True, colour_key=False)
 
 
 def _hover(sentence: Sentence, settings: Settings, stage: str, t: Translator) -> tuple[str, str]:

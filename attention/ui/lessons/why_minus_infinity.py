@@ -1,7 +1,5 @@
 """Why −∞: any other fill leaves weight on the future."""
 
-from functools import partial
-
 import numpy as np
 import streamlit as st
 
@@ -12,7 +10,7 @@ from attention.ui import component
 from attention.ui.lessons.parts import Lesson, choice, slider
 from attention.views.charts import line_chart
 from attention.views.stages import weights_heatmap
-from attention.views.text import number, percent, short, table
+from attention.views.text import number, percent, short
 
 STOPS = (0.0, -1.0, -2.0, -3.0, -5.0, -10.0, -1e9, -np.inf)
 CODE = {
@@ -34,7 +32,7 @@ def slide_the_fill(lesson: Lesson) -> None:
     def first_row_leak(fill: float) -> float:
         return float(leak(with_fill(sentence, fill).weights, trace.allowed)[0])
 
-    fills = np.arange(-10, 0.1, 0.5).tolist()
+    fills = np.linspace(0, -10, 21).tolist()
     curve = {lesson.text("leak"): [first_row_leak(x) for x in fills]}
     chart = line_chart(
         lesson.text("leak"), lesson.text("fill"), fills, curve, marker=fill if fill >= -10 else None
@@ -61,14 +59,9 @@ def ways_in_code(lesson: Lesson) -> None:
     way = choice(lesson.text("way"), "way", names, label_visibility="collapsed")
     st.code(f"weights = {CODE[way]}", wrap_lines=True)
 
-    agrees = partial(np.allclose, results["replace"], rtol=0, atol=1e-12)
-    rows = [
-        [names[x], number(w[0].sum()), t("learn.yes" if agrees(w) else "learn.no")]
-        for x, w in results.items()
-    ]
-    side = table(["", lesson.text("row-sum"), lesson.text("agrees")], rows)
-    plot = weights_heatmap(results[way].astype(float), sentence.queries, sentence.tokens, t, allowed)
-    component.plots("lesson", plot.panel(t), side=side, height=270)
+    total = lesson.text("row-sum", total=number(results[way][0].sum()))
+    plot = weights_heatmap(results[way].astype(float), sentence.queries, sentence.tokens, t, allowed, total)
+    component.plots("lesson", plot.panel(t), height=290)
     largest = f"{np.finfo(np.float16).max:.0f}"
     lesson.answer(lesson.text("answer-code", largest=largest, total=number(results["after"][0].sum())))
     link = {

@@ -1,5 +1,7 @@
 """Why √d: wider vectors spread the scores, which sharpens the rows and starves the gradient."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from attention import attend, limits, tokenize
@@ -16,7 +18,7 @@ from attention.views.text import number, percent
 def raise_the_width(lesson: Lesson) -> None:
     t, text = lesson.t, lesson.text("sentence")
     lesson.predict()
-    d = slider(lesson.text("width"), "lesson_d", WIDTHS, 4, width=520)
+    d = slider(lesson.text("width"), "lesson_d", WIDTHS, 16, width=520)
     names = {False: t("setting.scale_off"), True: t("setting.scale_on")}
 
     tokens = tokenize(text)
@@ -24,7 +26,11 @@ def raise_the_width(lesson: Lesson) -> None:
     plots = [
         weights_heatmap(attend(q, k, v, scale=on).weights, tokens, tokens, t, title=names[on]) for on in names
     ]
-    component.plots("lesson", *(plot.panel(t) for plot in plots), height=190)
+    component.plots(
+        "lesson",
+        *(replace(plot, x_title="", y_title="", colour_key=False).panel(t) for plot in plots),
+        height=150,
+    )
 
     charts = []
     for measure in ("spread", "top", "gradient"):
@@ -34,7 +40,7 @@ def raise_the_width(lesson: Lesson) -> None:
     st.caption(lesson.text("method", rows=ROWS, keys=KEYS))
 
     off, on = sharpness(d, False), sharpness(d, True)
-    numbers = {
+    numbers: dict[str, object] = {
         "d": d,
         "root": number(d**0.5),
         "off_spread": number(off.spread),
@@ -42,6 +48,7 @@ def raise_the_width(lesson: Lesson) -> None:
     }
     numbers |= {"off_top": percent(off.top), "on_top": percent(on.top)}
     numbers |= {"off_gradient": f"{off.gradient:.2g}", "on_gradient": f"{on.gradient:.2g}"}
+    numbers |= {"widest": WIDTHS[-1], "widest_gradient": f"{sharpness(WIDTHS[-1], False).gradient:.2g}"}
     lesson.answer(lesson.text("answer-one" if d == 1 else "answer", **numbers))
     widest = lesson.text("widest", limit=limits.WIDTH) if d > limits.WIDTH else ""
     link = typed_origin(Typed(text, "untrained", min(d, limits.WIDTH)))

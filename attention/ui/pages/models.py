@@ -17,7 +17,6 @@ from attention.ui.frame import PAGES
 from attention.ui.model_desk import ModelDesk
 from attention.ui.state import arrival, from_link, link_problems, translator
 from attention.ui.widgets import bound, link_notices, menu, problem, setter
-from attention.views.stages import describe
 
 t = translator()
 models = offered.offered() if checkpoint.has_extra() else {}
@@ -59,11 +58,7 @@ def run_model(name: str) -> Desk | None:
         for refusal in problems:
             problem(refusal)
     if not state.desk.view.present:
-        model_panels.all_heads(state, now.run)
-        bound(st.toggle, t("models.whole"), "whole", state.whole, setter(state, "whole"))
-        settings = describe(state.desk.view.settings, state.desk.sentence, t)
-        st.caption(t("models.whole_on", settings=settings) if state.whole else t("models.whole_off"))
-        model_panels.next_token(state, model, trained, now)
+        model_panels.overview(state, model, trained, now)
     return state.desk
 
 
@@ -109,9 +104,20 @@ with st.container(key="top"):
 
     desk = live or recorded_desk()
     if not desk.view.present:
-        with st.container(horizontal=True, vertical_alignment="bottom", key="toolbar"):
+        with st.container(horizontal=True, vertical_alignment="center" if live else "bottom", key="toolbar"):
             if live:
-                st.subheader(t("models.which", layer=state.layer, head=state.head), anchor=False)
+                st.subheader(
+                    t("models.which", layer=state.layer, head=state.head), anchor=False, width="content"
+                )
+                bound(
+                    st.toggle,
+                    t("models.whole"),
+                    "whole",
+                    state.whole,
+                    setter(state, "whole"),
+                    help=t("models.whole_help"),
+                )
+                st.space("stretch")
             else:
                 shown = [
                     name for name in examples() if name in RECORDED or name == desk.origin.get("example")

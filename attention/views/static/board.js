@@ -101,13 +101,14 @@ AttentionExplorer.Board = class {
     const wide = this.root.clientWidth > 700;
     const big = present && wide;
     const size = big ? Math.max(22, Math.min(innerHeight / 27, innerWidth / 48)) : wide ? 16 : 13;
+    const pageTop = this.root.closest("[data-testid=stMainBlockContainer], body").getBoundingClientRect().top;
     const rooms = this.views.map((view) => {
-      const below = view.frame.getBoundingClientRect().top - this.root.getBoundingClientRect().top;
-      const above = big ? this.root.getBoundingClientRect().top + below + size * 2 : 375;
-      const many = view.panel.grid?.rows.length > 16;
+      // Fill the first screen, leaving room for the legend and the notes, but keep the rows readable.
+      const left = innerHeight - (view.frame.getBoundingClientRect().top - pageTop) - (big ? size * 2 : 140);
+      const least = big ? 0 : Math.min(30 * (view.panel.grid?.rows.length ?? 0) + 80, 560);
       return {
         width: view.element.clientWidth,
-        height: height ?? (wide ? Math.max(many && !big ? 560 : 300, innerHeight - above) : side ? 440 : 320),
+        height: height ?? (wide ? Math.max(250, least, left) : side ? 440 : 320),
         size,
         least: big ? 22 : 11,
         titleSize: big ? size * 0.85 : 13,

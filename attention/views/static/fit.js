@@ -31,7 +31,7 @@ AttentionExplorer.fit = (() => {
     const level = levelSize >= room.least;
     const columnSize = level ? levelSize : clamp(pitch / 1.1, SMALLEST, room.size);
     const top = title(xaxis) + (level ? 1.3 : columnLabels) * columnSize + 10;
-    const down = Math.min(Math.max(tall - top - 4, 160) / rows, Math.max(across * 0.85, (13 * yaxis.tickvals.length) / rows));
+    const down = Math.min(Math.max(tall - top - 4, Math.min(160, 28 * rows)) / rows, Math.max(across * 0.9, (13 * yaxis.tickvals.length) / rows));
 
     const box = { left, top, across, down, rows, columns };
     const titleFont = { size: room.titleSize };
@@ -67,7 +67,7 @@ AttentionExplorer.fit = (() => {
       font: { family: room.family, color: room.ink, size: room.titleSize },
     };
     if (panel.grid) return heatmap(panel, layout, room);
-    const margin = { l: 44, r: 12, t: layout.showlegend ? 30 : 10, b: 48 };
+    const margin = { l: 44, r: 12, t: layout.showlegend ? 30 : 10, b: 42 };
     return { data: structuredClone(panel.figure.data), layout: { ...layout, width: room.width, height: room.height, margin } };
   };
 })();
