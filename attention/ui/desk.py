@@ -2,21 +2,27 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any
 from urllib.parse import urlencode
 
 from attention import limits
 from attention.errors import InputError, excerpt
+from attention.i18n import Translator
 from attention.inputs import heads
 from attention.inputs.examples import default_example, examples
 from attention.inputs.files import pack, unpack
 from attention.inputs.heads import Typed
 from attention.sentence import Sentence
 from attention.settings import Settings, View, choose, differences, own_view, read_view, spell
+from attention.views.board import Board, board
+from attention.views.heatmap import MOST_NUMBERS
 
 OWN = "own"  # the picker's entry for the visitor's own input; in a link, it marks input that did not fit
 ALWAYS_WRITTEN = ("mask", "scale", "stage", "row")
 ROOM_FOR_SETTINGS = 200  # characters of a link
+
+_small_board = lru_cache(maxsize=256)(board)  # a class flips between the same few states of one example
 
 
 @dataclass
@@ -33,6 +39,21 @@ class Desk:
             self.before = old.settings
         if (self.view.settings, self.view.other, self.view.hide) != (old.settings, old.other, old.hide):
             self.revealed = frozenset()  # new answers, to be predicted afresh
+
+    def flip(self, switch: str, on: bool) -> None:
+        self.change(**{"mask": self.view.variant if on else "none"} if switch == "mask" else {switch: on})
+
+    def board(self, t: Translator, ahead: bool = False) -> Board:
+        """What to draw. With `ahead`, a small board also carries what each switch would turn it into."""
+        if max(len(self.sentence.q), len(self.sentence.k)) > MOST_NUMBERS:
+            return board(self.sentence, self.view, t, self.before, self.revealed)
+        flipped = {}
+        for switch, on in (
+            {"mask": self.view.mask != "none", "scale": self.view.scale}.items() if ahead else ()
+        ):
+            (after := replace(self)).flip(switch, not on)
+            flipped[switch] = after.board(t)
+        return _small_board(self.sentence, self.view, t, self.before, self.revealed) | {"ahead": flipped}
 
     def show(self, sentence: Sentence, origin: Mapping[str, str]) -> None:
         """Another sentence under the same view."""

@@ -1,17 +1,18 @@
 """The switches, the stages and the board: the part that Explore and Models share."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from attention import limits
-from attention.settings import COMPARISONS, FILLS, MASK_FORMS, MASKS, SIZED, STAGES, VARIANTS
+from attention.settings import COMPARISONS, FILLS, MASK_FORMS, MASKS, SIZED, STAGES, VARIANTS, Settings
 from attention.ui import component, share
 from attention.ui.desk import Desk
 from attention.ui.state import translator, write_address
 from attention.ui.widgets import bound, menu, segments
-from attention.views.board import board, vector_panels
+from attention.views.board import vector_panels
 from attention.views.stages import describe
 from attention.views.text import short
 
@@ -30,7 +31,8 @@ def toolbar(desk: Desk) -> None:
     share.menu(desk)
 
 
-def explorer(desk: Desk) -> None:
+def explorer(desk: Desk, fixed_vectors: bool = True) -> None:
+    """`fixed_vectors` is false where a switch also changes Q, K and V, as inside a whole model."""
     t, view = translator(), desk.view
     with st.container(
         key="presenting" if view.present else "controls", horizontal=True, vertical_alignment="center"
@@ -51,7 +53,7 @@ def explorer(desk: Desk) -> None:
                 desk.change(present=False)
                 st.rerun()  # the whole page, not only this fragment
 
-    component.show("board", board(desk.sentence, view, t, desk.before, desk.revealed), desk.pick)
+    component.show("board", desk.board(t, ahead=fixed_vectors), desk.pick)
     write_address(desk.link())
 
 
@@ -66,15 +68,10 @@ def vectors(desk: Desk) -> None:
 def switches(desk: Desk) -> None:
     t, view = translator(), desk.view
 
-    def flip(on: bool) -> None:
-        desk.change(mask=desk.view.variant if on else "none")
-
-    bound(st.toggle, t("switch.mask"), "mask", view.mask != "none", flip)
-    bound(st.toggle, t("switch.scale"), "scale", view.scale, _sets(desk, "scale"))
+    bound(st.toggle, t("switch.mask"), "mask", view.mask != "none", partial(desk.flip, "mask"))
+    bound(st.toggle, t("switch.scale"), "scale", view.scale, partial(desk.flip, "scale"))
     # The button names whatever is set behind it, so that no setting acts unseen.
-    plain = type(view.settings)(
-        mask="none" if view.mask == "none" else "causal", size=view.size, scale=view.scale
-    )
+    plain = Settings(mask="none" if view.mask == "none" else "causal", size=view.size, scale=view.scale)
     unusual = f": {describe(view.settings, desk.sentence, t, plain)}" if view.settings != plain else ""
     more = st.popover(t("switch.more") + unusual, key="more", on_change="rerun")
     if more.open:

@@ -129,7 +129,9 @@ with st.container(key="top"):
 
 with notices:
     link_notices()
-# A switch that acts on the whole model must redraw the whole page.
-(explorer.explorer if live and state.whole else st.fragment(explorer.explorer))(desk)
+if live and state.whole:  # a switch must then redraw the whole page
+    explorer.explorer(desk, fixed_vectors=False)
+else:
+    st.fragment(explorer.explorer)(desk)
 if not desk.view.present:
     explorer.vectors(desk)

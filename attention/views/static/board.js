@@ -23,6 +23,7 @@ AttentionExplorer.Board = class {
     // In Present the keys work wherever the focus is. Otherwise the arrows must still scroll the page.
     const wanted = (event) => this.data?.present || (this.picks && this.panels.contains(event.target));
     window.addEventListener("keydown", (event) => wanted(event) && AttentionExplorer.onKey(event, this), options);
+    window.addEventListener("change", (event) => this.drawAhead(event.target), { signal: this.listening.signal });
     const refit = () => this.data && this.space !== this.measureSpace() && this.drawPanels();
     window.addEventListener("resize", refit, { signal: this.listening.signal });
     this.observer = new ResizeObserver(() => requestAnimationFrame(refit));
@@ -67,6 +68,13 @@ AttentionExplorer.Board = class {
       if (this.picks) Object.assign(view.frame, { tabIndex: 0, role: "group", ariaLabel: data.words.plot });
     });
     this.drawPanels();
+  }
+
+  // A small board comes with the boards that each switch leads to, so a switch need not wait for the server.
+  drawAhead(control) {
+    for (const [name, next] of Object.entries(this.data?.ahead ?? {})) {
+      if (control.closest(`.st-key-${name}`)) this.draw({ ...next, row: this.data.row });
+    }
   }
 
   newView() {
@@ -117,6 +125,9 @@ AttentionExplorer.Board = class {
       };
     });
     this.views.forEach((view, index) => {
+      const wanted = JSON.stringify([view.panel.figure, rooms[index], document.fonts.status]);
+      if (view.drawn === wanted) return;
+      view.drawn = wanted;
       const { data, layout, box } = AttentionExplorer.fit(view.panel, rooms[index]);
       view.box = box;
       view.frame.style.width = `${layout.width}px`;

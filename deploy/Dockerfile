@@ -1,0 +1,14 @@
+# From the project's folder: docker build -f deploy/Dockerfile -t attention-explorer .
+FROM python:3.12-slim
+
+COPY pyproject.toml requirements.txt README.md app.py /source/
+COPY .streamlit/config.toml /source/.streamlit/
+COPY sentences /source/sentences
+COPY attention /source/attention
+# --build-arg EXTRAS=[models] adds the real models.
+ARG EXTRAS=""
+RUN pip install --no-cache-dir "/source${EXTRAS}" && useradd --create-home explorer
+
+USER explorer
+EXPOSE 8501
+ENTRYPOINT ["attention-explorer", "--server.address=0.0.0.0", "--server.headless=true"]
