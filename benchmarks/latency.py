@@ -43,10 +43,11 @@ def main(rounds: int) -> None:
             blank = sum(turn[1]["blank"] for turn in turns)
             frame = pages[1].locator(".ae-frame")
             clicks = [timed_click(pages[1], frame, HIGHLIGHT, 0.4 + 0.3 * (i % 2)) for i in range(rounds)]
+            latest, usual = max(x["frames"] for x in clicks), median(x["ms"] for x in clicks)
             print(
-                f"{tokens:3} tokens: {mine:.0f} ms against {theirs:.0f} ms = {mine / theirs:.2f}× (target {target}×), "
-                f"{blank} blank frames; row click painted by frame {max(click['frames'] for click in clicks)}, "
-                f"median {median(click['ms'] for click in clicks):.0f} ms",
+                f"{tokens:3} tokens: {mine:.0f} ms against {theirs:.0f} ms = {mine / theirs:.2f}×",
+                f"(target {target}×), {blank} blank frames;",
+                f"row click painted by frame {latest}, median {usual:.0f} ms",
                 flush=True,
             )
             for page in pages:

@@ -58,12 +58,10 @@ async def lecture(server: Server, count: int, seconds: int) -> None:
     outcomes = await asyncio.gather(*map(attend_class, students), watch_memory(), return_exceptions=True)
     await asyncio.gather(*(student.socket.close() for student in students))
     p50, p95, worst = np.percentile(waits, (50, 95, 100))
-    errors = sum(isinstance(outcome, BaseException) for outcome in outcomes) + server.log.read_text().count(
-        "Traceback"
-    )
-    print(
-        f"{count} students, {seconds} s, {len(waits)} switches: median {p50:.0f} ms, p95 {p95:.0f} ms, worst {worst:.0f} ms, {errors} errors"
-    )
+    errors = sum(isinstance(outcome, BaseException) for outcome in outcomes)
+    errors += server.log.read_text().count("Traceback")
+    print(f"{count} students, {seconds} s, {len(waits)} switches, {errors} errors:", end=" ")
+    print(f"median {p50:.0f} ms, p95 {p95:.0f} ms, worst {worst:.0f} ms")
     print(f"memory at each tenth of the run, MB: {memory}")
 
 

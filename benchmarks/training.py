@@ -14,6 +14,5 @@ if __name__ == "__main__":
             pair = train_pair(lang, seed)
             seconds.append(time.perf_counter() - start)
             held += pair.cheated and pair.masked.grammatical > 0.9
-        print(
-            f"{lang}: median {median(seconds):.1f} s, slowest {max(seconds):.1f} s; the effect held for {held} of 10 seeds"
-        )
+        times = f"median {median(seconds):.1f} s, slowest {max(seconds):.1f} s"
+        print(f"{lang}: {times}; the effect held for {held} of 10 seeds")

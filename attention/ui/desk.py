@@ -47,13 +47,15 @@ class Desk:
         """What to draw. With `ahead`, a small board also carries what each switch would turn it into."""
         if max(len(self.sentence.q), len(self.sentence.k)) > MOST_NUMBERS:
             return board(self.sentence, self.view, t, self.before, self.revealed)
-        flipped = {}
-        for switch, on in (
-            {"mask": self.view.mask != "none", "scale": self.view.scale}.items() if ahead else ()
-        ):
-            (after := replace(self)).flip(switch, not on)
-            flipped[switch] = after.board(t)
-        return _small_board(self.sentence, self.view, t, self.before, self.revealed) | {"ahead": flipped}
+        now = _small_board(self.sentence, self.view, t, self.before, self.revealed)
+        if not ahead:
+            return now
+        flips = []
+        for switch, on in (("mask", self.view.mask == "none"), ("scale", not self.view.scale)):
+            after = replace(self)
+            after.flip(switch, on)
+            flips.append({"name": switch, "on": on, "board": after.board(t)})
+        return now | {"ahead": flips}
 
     def show(self, sentence: Sentence, origin: Mapping[str, str]) -> None:
         """Another sentence under the same view."""

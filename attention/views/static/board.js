@@ -23,7 +23,7 @@ AttentionExplorer.Board = class {
     // In Present the keys work wherever the focus is. Otherwise the arrows must still scroll the page.
     const wanted = (event) => this.data?.present || (this.picks && this.panels.contains(event.target));
     window.addEventListener("keydown", (event) => wanted(event) && AttentionExplorer.onKey(event, this), options);
-    window.addEventListener("change", (event) => this.drawAhead(event.target), { signal: this.listening.signal });
+    window.addEventListener("click", () => requestAnimationFrame(() => this.drawAhead()), options);
     const refit = () => this.data && this.space !== this.measureSpace() && this.drawPanels();
     window.addEventListener("resize", refit, { signal: this.listening.signal });
     this.observer = new ResizeObserver(() => requestAnimationFrame(refit));
@@ -71,10 +71,10 @@ AttentionExplorer.Board = class {
   }
 
   // A small board comes with the boards that each switch leads to, so a switch need not wait for the server.
-  drawAhead(control) {
-    for (const [name, next] of Object.entries(this.data?.ahead ?? {})) {
-      if (control.closest(`.st-key-${name}`)) this.draw({ ...next, row: this.data.row });
-    }
+  drawAhead() {
+    const flipped = ({ name, on }) => document.querySelector(`.st-key-${name} input`)?.checked === on;
+    const next = this.data?.ahead?.find(flipped);
+    if (next) this.draw({ ...next.board, row: this.data.row });
   }
 
   newView() {
