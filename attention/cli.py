@@ -1,6 +1,7 @@
 """The `attention-explorer` command."""
 
 import argparse
+import io
 import sys
 import tomllib
 from pathlib import Path
@@ -15,6 +16,8 @@ def main(arguments: list[str] | None = None) -> int:
     if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help")):
         return serve(arguments)
 
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # not every console can print √ or Chinese
     language = argparse.ArgumentParser(add_help=False)
     language.add_argument("--lang", choices=LANGUAGES, default="en")
     t = Translator(language.parse_known_args(arguments)[0].lang)
@@ -26,11 +29,9 @@ def main(arguments: list[str] | None = None) -> int:
     export.add_argument("page", type=Path)
     options = parser.parse_args(arguments)
     try:
-        return (
-            check(options.file, t)
-            if options.command == "check"
-            else export_page(options.file, options.page, t)
-        )
+        if options.command == "check":
+            return check(options.file, t)
+        return export_page(options.file, options.page, t)
     except InputError as error:
         print(error.message(t), file=sys.stderr)
     except OSError as error:

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from itertools import islice
 
-import charset_normalizer
+import chardet
 import numpy as np
 
 from attention import limits
@@ -21,7 +21,7 @@ PLAIN_FORMS |= {"−": "-", "–": "-", "\u3000": " ", "\xa0": " ", "、": ",", 
 PLAIN_FORMS |= {"\ufeff": "", "\u200b": "", "\r\n": "\n", "\r": "\n"}
 TO_PLAIN = re.compile("|".join(map(re.escape, PLAIN_FORMS)))
 CUT_SHORT = re.compile(r"(?<![\w.])\.\.\.(?![\w.])")
-ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]  # what spreadsheets save in our users' locales
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "cp1252"]  # what our users' spreadsheets save
 
 
 def parse_matrix(text: str) -> Floats:
@@ -59,10 +59,10 @@ def has_other_reading(text: str, options: Options) -> bool:
 
 def decode(data: bytes) -> str:
     limits.check_size(data)
-    best = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS).best()
-    if best is None:
+    encoding = chardet.detect(data, include_encodings=ENCODINGS)["encoding"]
+    if encoding is None:
         raise InputError("not_text")
-    return str(best)
+    return data.decode(encoding, errors="replace")
 
 
 def _attempt(text: str, options: Options) -> Floats | None:

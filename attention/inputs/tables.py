@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass
 
+import numpy as np
+
 from attention.arrays import Floats
 from attention.errors import InputError, excerpt
 from attention.inputs.cells import Grid, Options, is_number, to_numbers
@@ -14,6 +16,9 @@ LABEL_HEADINGS |= {"query", "key", "token", "tokens", "word", "nomor", "posisi",
 LABEL_HEADINGS |= {"位置", "序号", "编号", "行", "词", "词元", "查询", "键"}
 RULE = re.compile(r"[\s|:+]*-{2,}[-\s|:+]*|sep=.|```\w*", re.IGNORECASE)  # Markdown's ruler, Excel's hint
 BLANK = re.compile(r'[\s,;|"]*')
+COMMENT = re.compile(r" *# +[^\W\d_]{2}")  # not the token #, nor a spreadsheet's #DIV/0!
+BROKEN_NUMBER = re.compile(r"[-+.]?\d|#[A-Z/0]+[!?]$|#N/A$")  # 1O, 2x, #REF!
+TOTALS = {"total", "totals", "sum", "jumlah", "合计", "总计"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,10 +31,11 @@ class Reading:
 
 
 def read_table(text: str, options: Options) -> Reading:
-    lines = [line for line in text.split("\n") if not BLANK.fullmatch(line) and not RULE.fullmatch(line)]
     lines = [
-        line for line in lines if not re.match(r"\s*#\s*[^\W\d_]{2}", line)
-    ]  # a comment, not the token #
+        line
+        for line in text.split("\n")
+        if not (BLANK.fullmatch(line) or RULE.fullmatch(line) or COMMENT.match(line))
+    ]
     if not lines:
         raise InputError("empty")
     if options.largest:
@@ -53,6 +59,8 @@ def read_table(text: str, options: Options) -> Reading:
         labels = tuple(row[0].removeprefix("'") or row[0] for row in body)
         header, body = header[1:], [row[1:] for row in body]
     values = to_numbers(body, options, commas_are_decimal=separator == ";")
+    if len(labels) > 2 and labels[-1].lower().rstrip(":") in TOTALS and _ends_with_sums(values):
+        raise InputError("total_row", label=labels[-1])
     return Reading(values, labels, tuple(excerpt(line.strip()) for line in lines[:start]))
 
 
@@ -61,12 +69,13 @@ def _is_heading(row: list[str], below: Grid, separator: str) -> bool:
     cells = [cell for cell in row if cell]
     numbers = [cell for cell in cells if is_number(cell)]
     if not numbers:
-        return not all(re.match(r"[-+.]?\d", cell) for cell in cells)  # 1O and 2x are mistyped numbers
+        return not all(map(BROKEN_NUMBER.match, cells))
     last = [cell for cell in below[-1] if cell]
     first_column = [next(filter(None, line), "") for line in below]
     labelled = _counts_up(first_column) or _mostly_words(first_column)
-    if cells == first_column or cells[1:] == first_column:  # the same tokens along both sides
-        return len(below) > 1 and (cells[0].lower() in LABEL_HEADINGS or not row[0])
+    has_corner = cells[0].lower() in LABEL_HEADINGS or not row[0]
+    if has_corner and len(below) > 1 and first_column in (cells, cells[1:]):
+        return True  # the same tokens along both sides
     if _counts_up(numbers) and labelled:  # pandas numbers the columns
         if cells == numbers and len(cells) == len(last) - 1:
             return separator == " " or not row[0]
@@ -83,8 +92,12 @@ def _is_labels(column: list[str], header: list[str]) -> bool:
 
 
 def _mostly_words(column: list[str]) -> bool:
-    words = [cell for cell in column if cell and not is_number(cell) and not re.match(r"[-+.]?\d", cell)]
+    words = [cell for cell in column if cell and not is_number(cell) and not BROKEN_NUMBER.match(cell)]
     return 2 * len(words) > len(column)
+
+
+def _ends_with_sums(values: Floats) -> bool:
+    return bool(np.allclose(values[:-1].sum(axis=0), values[-1], atol=0.011))
 
 
 def _counts_up(cells: list[str]) -> bool:

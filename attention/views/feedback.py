@@ -63,13 +63,9 @@ def report(outcomes: Sequence["Outcome"], t: Translator) -> str:
         if outcome.passed:
             continue
         mistakes = outcome.diagnosis.mistakes if outcome.diagnosis else []
-        why = (
-            verdict(outcome.diagnosis, t)
-            if outcome.diagnosis
-            else outcome.problem.message(t)
-            if outcome.problem
-            else ""
-        )
+        why = outcome.problem.message(t) if outcome.problem else ""
+        if outcome.diagnosis:
+            why = verdict(outcome.diagnosis, t)
         if mistakes:
             lines[-1] += f" [{', '.join(mistakes)}]"
         if (cause := tuple(mistakes) or why) not in explained:

@@ -22,9 +22,8 @@ def mosaic(weights: Floats, allowed: Mask, scores: Floats, habit: str, t: Transl
     starts = np.arange(0, n, pool)
     shown = np.where(allowed | (weights > 0), weights, np.nan)  # a blocked cell is left blank
     tiles = np.fmax.reduceat(np.fmax.reduceat(shown, starts, axis=2), starts, axis=3)
-    tiles = tiles.repeat(zoom := math.ceil(12 / len(starts)), axis=2).repeat(
-        zoom, axis=3
-    )  # keeps the gaps thin
+    zoom = math.ceil(12 / len(starts))  # keeps the gaps between tiles thin
+    tiles = tiles.repeat(zoom, axis=2).repeat(zoom, axis=3)
     tiles = np.pad(tiles, ((0, 0), (0, 0), (1, 1), (1, 1)), constant_values=np.nan)
     side = tiles.shape[-1]
 

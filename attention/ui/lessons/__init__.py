@@ -1,1 +1,1 @@
-"""One module a lesson, each with a `show` function. The words are in locales/*/lessons/."""
+"""One module a lesson, whose PARTS draw its experiments. The words are in locales/*/lessons/."""
