@@ -1,0 +1,77 @@
+"""CSV files and programs give back the table on screen."""
+
+import csv
+import io
+from dataclasses import replace
+from importlib.util import find_spec
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from attention.i18n import Translator
+from attention.inputs.cells import Options
+from attention.inputs.examples import examples
+from attention.inputs.matrices import decode, read_matrix
+from attention.sentence import Sentence
+from attention.settings import FILLS, MASK_FORMS, STAGES, View
+from attention.views.exports import LIBRARIES, program, stage_csv
+from attention.views.stages import stage_table
+from tests.support import EN, HOSTILE, cases, need
+
+EQUAL = examples()["equal-scores"]
+
+
+def printed_by(library, sentence, view, capsys, t=EN):
+    need(find_spec(library), library)
+    with np.printoptions():
+        exec(program(library, sentence, view, t), {})
+    return read_matrix(capsys.readouterr().out, Options(answer=True)).values
+
+
+def from_case(case):
+    q, k, v = (np.array(case[name], float) for name in "qkv")
+    tokens = tuple("<pad>" if j in case["padded_keys"] else HOSTILE[j] for j in range(len(k)))
+    view = View(case["mask"], case["size"] or 2, scale=case["scale"], offset=case["offset"])
+    return Sentence(tokens, q, k, v, tokens[: len(q)]), view
+
+
+@pytest.mark.parametrize("library", LIBRARIES)
+def test_programs_print_the_reference_tables_for_every_mask(library, capsys):
+    for case in cases("torch_cases"):
+        sentence, view = from_case(case)
+        for stage in ("weights", "output"):
+            printed = printed_by(library, sentence, replace(view, stage=stage), capsys)
+            assert_allclose(printed, case[stage], atol=1e-4, err_msg=str(view))
+
+
+@pytest.mark.parametrize("library", LIBRARIES)
+@pytest.mark.parametrize("fill", FILLS)
+def test_programs_print_every_stage_as_shown(library, fill, capsys):
+    sentence = replace(examples()["kucing"], tokens=("<pad>", *HOSTILE[-4:], "猫\n'\\"))
+    for stage, form in (*((x, "masked") for x in STAGES), *(("mask", x) for x in MASK_FORMS)):
+        view = View("causal", fill=fill, stage=stage, form=form)
+        printed = printed_by(library, sentence, view, capsys, Translator("zh"))
+        assert_allclose(printed, stage_table(view.run(sentence), stage, form), atol=1e-4, err_msg=stage)
+
+
+def test_pytorch_code_uses_tril_and_masked_fill():
+    code = program("torch", EQUAL, View("causal"), EN)
+    assert "torch.tril" in code and "masked_fill" in code
+
+
+def test_csv_opens_in_excel_with_tokens_as_text():
+    data = stage_csv(replace(EQUAL, tokens=("=1+1", "猫", 'a,"b')), View("causal", stage="output"))
+    assert data.startswith(b"\xef\xbb\xbf")
+    rows = list(csv.reader(io.StringIO(data.decode("utf-8-sig"))))
+    assert rows[1:] == [["'=1+1", "3.0"], ["猫", "4.5"], ['a,"b', "6.0"]]
+
+
+@pytest.mark.parametrize("decimal_comma", [False, True])
+@pytest.mark.parametrize("stage", STAGES)
+@pytest.mark.parametrize("text", ["kucing itu 猫 di atas kasur", "1 + 2 = 3 ,", "<s> [CLS] # ; | nan"])
+def test_our_csv_reads_back(stage, decimal_comma, text):
+    sentence, view = replace(examples()["kucing"], tokens=tuple(text.split())), View("causal", stage=stage)
+    reading = read_matrix(decode(stage_csv(sentence, view, decimal_comma)), Options(answer=True))
+    assert_array_equal(reading.values, stage_table(view.run(sentence), stage))
+    assert reading.labels == sentence.tokens

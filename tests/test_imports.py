@@ -1,0 +1,31 @@
+"""What an import pulls in."""
+
+import subprocess
+import sys
+
+import pytest
+
+from tests.support import ROOT
+
+HEAVY = ("streamlit", "plotly", "pandas", "torch", "huggingface_hub")
+
+
+def loaded_by(modules):
+    code = f"import sys, {modules}; print(*sys.modules)"
+    return set(subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split())
+
+
+@pytest.mark.parametrize(
+    "modules",
+    ["attention", "attention.lessons.cheating, attention.lessons.experiments, attention.lessons.generation"],
+)
+def test_the_library_and_the_experiments_are_light(modules):
+    assert not loaded_by(modules) & set(HEAVY)
+
+
+def test_views_need_no_streamlit():
+    assert "streamlit" not in loaded_by("attention.views.offline, attention.views.feedback")
+
+
+def test_the_app_never_imports_the_module_that_runs_students_code():
+    assert "attention.practice.check" not in loaded_by("attention.ui.debugging, attention.ui.explorer")
