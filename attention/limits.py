@@ -7,7 +7,7 @@ WIDTH = 256
 CHARACTERS = 10_000
 MEGABYTES = 10
 MODEL_TOKENS = 128
-LINK_CHARACTERS = 2_000
+LINK_CHARACTERS = 2_000  # of input; the settings add a few dozen
 
 
 def check(what: str, count: int, limit: int) -> None:

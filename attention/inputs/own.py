@@ -33,6 +33,14 @@ def assemble(base: Sentence, pasted: Mapping[str, Reading], text: str, query_tex
     return with_numbers(base, tokens, q.values, k.values, v.values, queries or None)
 
 
+def keeps_tokens(base: Sentence, pasted: Mapping[str, Reading]) -> bool:
+    """With none typed, `base`'s tokens stay until the pasted rows bring names or a count of their own."""
+    fitting = [x for x in pasted.values() if len(x.values) == len(base.tokens)]
+    if any(not name.isdecimal() for x in fitting for name in x.labels):
+        return False
+    return len(pasted) < 3 or len(fitting) == 3
+
+
 def with_numbers(
     base: Sentence, tokens: tuple[str, ...], q: Floats, k: Floats, v: Floats, queries: tuple[str, ...] | None
 ) -> Sentence:

@@ -17,8 +17,11 @@ function load(scripts) {
 function downloads(parent, { poster, name, formats }) {
   const buttons = Object.entries(formats).map(([format, textContent]) => {
     const { width, height } = poster.layout;
-    const options = { format, filename: name, width, height, scale: format === "png" ? 2 : 1 };
-    const onclick = () => Plotly.downloadImage(structuredClone(poster), options);
+    // Plotly.downloadImage would click a link elsewhere in the page, which closes the Share menu.
+    const onclick = async () => {
+      const href = await Plotly.toImage(structuredClone(poster), { format, width, height, scale: format === "png" ? 2 : 1 });
+      Object.assign(document.createElement("a"), { href, download: `${name}.${format}` }).click();
+    };
     return Object.assign(document.createElement("button"), { className: "ae-button", textContent, onclick });
   });
   parent.replaceChildren(...buttons);

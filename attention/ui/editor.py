@@ -11,7 +11,7 @@ from attention.errors import InputError
 from attention.inputs import heads
 from attention.inputs.files import read_sentence
 from attention.inputs.heads import Typed
-from attention.inputs.own import assemble, with_numbers
+from attention.inputs.own import assemble, keeps_tokens, with_numbers
 from attention.sentence import Sentence
 from attention.settings import own_view
 from attention.ui.desk import Desk, data_origin, typed_origin
@@ -146,9 +146,7 @@ def _paste(desk: Desk, draft: Draft) -> None:
         draft.error = None
         if not any(box.error for box in draft.boxes.values()):
             pasted = {name: box.reading for name, box in draft.boxes.items() if box.reading}
-            # Tokens left as they were serve only while they still fit the rows.
-            fits = all(len(x.values) == len(desk.sentence.k) and not x.labels for x in pasted.values())
-            current = " ".join(desk.sentence.tokens) if fits or len(pasted) < 3 else ""
+            current = " ".join(desk.sentence.tokens) if keeps_tokens(desk.sentence, pasted) else ""
             queries = draft.query_tokens or (
                 "" if "q" in pasted else " ".join(desk.sentence.query_tokens or ())
             )

@@ -70,13 +70,16 @@ def switches(desk: Desk) -> None:
 
     bound(st.toggle, t("switch.mask"), "mask", view.mask != "none", partial(desk.flip, "mask"))
     bound(st.toggle, t("switch.scale"), "scale", view.scale, partial(desk.flip, "scale"))
-    # The button names whatever is set behind it, so that no setting acts unseen.
-    plain = Settings(mask="none" if view.mask == "none" else "causal", size=view.size, scale=view.scale)
-    unusual = f": {describe(view.settings, desk.sentence, t, plain)}" if view.settings != plain else ""
-    more = st.popover(t("switch.more") + unusual, key="more", on_change="rerun")
-    if more.open:
-        with more:
-            _more(desk)
+    with st.container(horizontal=True, vertical_alignment="center", width="content", gap="xsmall"):
+        more = st.popover(t("switch.more"), key="more", on_change="rerun")
+        if more.open:
+            with more:
+                _more(desk)
+        # Name whatever is set behind the button, so that no setting acts unseen. Not in its label:
+        # a popover closes when that changes.
+        plain = Settings(mask="none" if view.mask == "none" else "causal", size=view.size, scale=view.scale)
+        if view.settings != plain:
+            st.markdown(describe(view.settings, desk.sentence, t, plain), width="content")
 
 
 def _more(desk: Desk) -> None:

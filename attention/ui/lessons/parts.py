@@ -82,5 +82,5 @@ def trained_pair() -> Pair:
 def learned_sentence(pair: Pair, p: Parameters, ids: Sequence[int]) -> Sentence:
     """A tiny model's own vectors, rounded so that they fit in a link."""
     t, f = translator(), forward(p, np.array(ids), causal=True)  # with one layer, no mask changes Q, K or V
-    q, k, v = (x.round(2) + 0.0 for x in (f.q, f.k, f.v))
+    q, k, v = (x + 0.0 for x in (f.q.round(2), f.k.round(2), f.v.round(1)))
     return Sentence(pair.grammar.spell(ids), q, k, v, source={t.lang: t("learn.tiny_source")})

@@ -4,7 +4,7 @@ import streamlit as st
 
 from attention.inputs.examples import examples
 from attention.ui import explorer, share
-from attention.ui.desk import OWN, Desk, open_link, read_typed
+from attention.ui.desk import OWN, PARAMETERS, Desk, open_link, read_typed
 from attention.ui.editor import Draft, editor
 from attention.ui.state import arrival, link_problems, remembered, translator
 from attention.ui.widgets import link_notices, menu
@@ -13,7 +13,7 @@ from attention.views.text import label
 t = translator()
 draft = remembered("draft", Draft)
 link = arrival("explore")
-if link or "desk" not in st.session_state:
+if PARAMETERS & set(link) or "desk" not in st.session_state:
     st.session_state.desk = open_link(link, t.lang, link_problems(), st.session_state.get("desk"))
     draft.open = "text" in link or st.session_state.desk.origin.get("example", OWN) == OWN
     if "text" in link:

@@ -65,7 +65,7 @@ def run_model(name: str) -> Desk | None:
 def recorded_desk() -> Desk:
     if state.recorded is None:
         name = f"real-{t.lang}" if f"real-{t.lang}" in examples() else default_example(t.lang)
-        link = {} if "model" in state.link else state.link  # a model's link waits for its model
+        link = {} if {"model", "text"} & set(state.link) else state.link  # that one waits for its model
         state.recorded = open_link({"example": name, **link}, t.lang, link_problems())
     return state.recorded
 
