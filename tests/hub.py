@@ -3,7 +3,6 @@
 import hashlib
 import json
 import threading
-import time
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -63,13 +62,8 @@ def hub(folder):
             return body
 
         def do_GET(self):
-            if server.broken and "Range" in self.headers:
-                return self.send_error(403)
-            body, slow = self.do_HEAD(), self.path.endswith(".safetensors")
-            self.wfile.write(body[: len(body) // 2])
-            time.sleep(slow)
-            if not (slow and server.broken):
-                self.wfile.write(body[len(body) // 2 :])
+            body, cut = self.do_HEAD(), server.broken and self.path.endswith(".safetensors")
+            self.wfile.write(body[: len(body) // 2] if cut else body)
 
         def log_message(self, *_):
             pass

@@ -1,0 +1,45 @@
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from benchmarks.harness import find_chromium, launch, new_page, serve
+from tests.hub import write_tiny_gpt2
+from tests.support import need
+
+PATIENCE = 30_000  # ms
+expect.set_options(timeout=PATIENCE)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    need(find_chromium(), "Chromium on the PATH, or named by the CHROMIUM variable")
+    with sync_playwright() as playwright:
+        yield launch(playwright)
+
+
+@pytest.fixture(scope="session")
+def app(browser, tmp_path_factory):
+    tiny = write_tiny_gpt2(tmp_path_factory.mktemp("models") / "tiny")
+    with serve(env={"ATTENTION_MODELS": str(tiny), "HF_HUB_OFFLINE": "1"}) as server:
+        yield server
+
+
+@pytest.fixture
+def visit(browser, app):
+    """Open a link as a new visitor. No test may cause an error, or a request to a third party."""
+    pages, refused, errors, logged = [], [], [], len(app.log.read_text())
+
+    def open_page(link, width=1366, height=768, **options):
+        page = new_page(browser, refused, width, height, **options)
+        page.set_default_timeout(PATIENCE)
+        page.on("pageerror", lambda error: errors.append(error.message))
+        pages.append(page)
+        page.goto(link if "://" in link else app.url + link)
+        page.wait_for_selector(".ae-frame svg, .ae-scroll, [data-testid=stCode], textarea")
+        return page
+
+    yield open_page
+    shown = [page.get_by_test_id("stException").count() for page in pages]
+    for page in pages:
+        page.context.close()
+    assert (refused, errors, sum(shown)) == ([], [], 0)
+    assert "Traceback" not in app.log.read_text()[logged:]

@@ -1,0 +1,134 @@
+"""The projector, phones, the keyboard and screen readers."""
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from benchmarks.harness import CLASSROOM
+from tests.browser.screen import (
+    cells,
+    expect_cells,
+    expect_link,
+    flip,
+    overflow,
+    press,
+    segment,
+    smallest_text,
+    widget,
+)
+
+
+@pytest.mark.parametrize("size", [(1280, 720), (1920, 1080)])
+@pytest.mark.parametrize(
+    "link", ["lang=en", "lang=id&stage=mask", "lang=zh&compare=mask", "lang=id&compare=fill"]
+)
+def test_present_fills_the_screen_with_large_text(visit, size, link):
+    page = visit(f"/?example=kucing&mask=causal&present=1&{link}", *size)
+    expect(widget(page, "nav")).to_be_hidden()
+    assert smallest_text(page) >= 22 and overflow(page) == [0, 0]
+
+
+def test_keys_work_whatever_was_last_clicked(visit):
+    page = visit("/?example=kucing&present=1&stage=scores")
+    flip(page, "scale")
+    for key, result in (
+        ("PageDown", {"stage": "scale", "scale": 0}),
+        ("PageDown", {"stage": "mask"}),
+        ("m", {"mask": "causal"}),
+        ("S", {"scale": 1}),
+        ("PageUp", {"stage": "scale"}),
+        ("ArrowDown", {"row": 3, "stage": "scale"}),
+    ):
+        page.keyboard.press(key)
+        expect_link(page, **result)
+    segment(page, "stage", "Output")
+    page.keyboard.press("ArrowUp")
+    expect_link(page, row=2, stage="output")
+    press(page, "Exit")
+    expect(widget(page, "nav")).to_be_visible()
+
+
+def test_keys_do_nothing_while_typing(visit):
+    page = visit("/?example=kucing&present=1&mask=window")
+    press(page, "More")
+    size = widget(page, "size").locator("input")
+    size.fill("3")
+    for key in ("m", "s", "PageDown", "Enter"):
+        size.press(key)
+    expect_link(page, size=3, mask="window", scale=1, stage="weights")
+
+
+def test_answers_are_revealed_row_by_row(visit):
+    page = visit("/?example=equal-scores&present=1&hide=1&stage=output&row=0")
+    expect(cells(page)).to_have_text(["?"] * 3)
+    cells(page).first.hover(force=True)
+    expect(page.locator(".ae-tip")).to_be_empty()
+    press(page, "Reveal this row")
+    expect(cells(page)).to_have_text(["3.00", "?", "?"])
+    page.keyboard.press("r")
+    expect(cells(page)).to_have_text(["3.00", "4.50", "?"])
+    page.keyboard.press("m")
+    expect(cells(page)).to_have_text(["?"] * 3)
+    page.keyboard.press("h")
+    expect_cells(page, [6, 6, 6])
+
+
+def test_the_qr_code_never_offers_localhost(visit, app):
+    page = visit("/?example=kucing&present=1")
+    press(page, "QR code")
+    expect(page.get_by_text("--server.address")).to_be_visible()
+    expect(page.locator(".ae-qr")).to_have_count(0)
+
+    page = visit(f"http://{CLASSROOM}:{app.port}/?example=kucing&present=1&mask=causal")
+    press(page, "QR code")
+    expect(page.locator(".ae-qr img")).to_be_visible()
+    link = page.locator(".ae-qr").inner_text().strip()
+    assert CLASSROOM in link and "present" not in link
+    expect(cells(visit(link, 390, 844))).to_have_count(21)
+
+
+@pytest.mark.parametrize("lang", ["en", "id", "zh"])
+def test_a_phone_shows_the_whole_heatmap(visit, lang):
+    page = visit(f"/?example=kucing&lang={lang}", 390, 844, has_touch=True, is_mobile=True)
+    expect(page.locator(".ae-frame")).to_be_in_viewport(ratio=1)
+    assert smallest_text(page) >= 11 and overflow(page)[0] == 0
+    box = cells(page).last.bounding_box()
+    page.touchscreen.tap(box["x"], box["y"])
+    expect_link(page, row=5)
+    finger = page.context.new_cdp_session(page)
+    for step in range(12):  # a swipe that starts on the heatmap
+        touch = {"touchPoints": [{"x": box["x"], "y": box["y"] - 10 * step}]}
+        finger.send("Input.dispatchTouchEvent", touch | {"type": "touchMove" if step else "touchStart"})
+    page.wait_for_function("document.querySelector('[data-testid=stMain]').scrollTop > 50")
+
+
+def test_the_keyboard_reaches_the_switch_and_the_heatmap(visit):
+    page = visit("/?example=kucing")
+    for target, key in ((".st-key-mask input", "Space"), (".ae-frame", "ArrowDown")):
+        for _ in range(30):
+            page.keyboard.press("Tab")
+            if page.locator(f"{target}:focus").count():
+                page.keyboard.press(key)
+                break
+    expect_link(page, mask="causal", row=3)
+    expect(page.get_by_role("row", name="0 · kucing 1.00 blocked")).to_be_attached()
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+@pytest.mark.parametrize(
+    "link",
+    [
+        "/?text=a+b+c&mask=causal&fill=0&size=x",
+        "/?compare=mask&present=1&hide=1",
+        "/learn?lesson=why-mask&part=2",
+        "/learn?lesson=variants",
+        "/practice?exercise=spot-the-slip",
+        "/models",
+    ],
+)
+def test_axe_finds_nothing_serious_in_our_markup(visit, link, scheme):
+    page = visit(link, color_scheme=scheme)
+    expect(page.locator(".ae-frame svg").first).to_be_visible()
+    results = Axe().run(page, context=".ae-board, [data-testid=stHtml]").response
+    serious = [x for x in results["violations"] if x["impact"] in ("serious", "critical")]
+    assert [(x["id"], [node["html"] for node in x["nodes"]]) for x in serious] == []

@@ -1,0 +1,68 @@
+from playwright.sync_api import expect
+
+from attention.practice.exercises import EXERCISES
+from tests.browser.screen import (
+    choose,
+    download,
+    enter,
+    error,
+    expect_cells,
+    expect_link,
+    press,
+)
+from tests.support import EN, worked
+
+
+def answer(page, text):
+    page.get_by_role("textbox", name="Your answer").fill(text)
+    press(page, "Check")
+
+
+def test_from_a_wrong_answer_through_a_hint_to_a_right_one(visit):
+    page, homework = visit("/practice?exercise=homework"), worked("homework")
+    answer(page, "5.23, 6, 7.31")
+    expect(error(page)).to_contain_text("You set the blocked scores to 0, so row 0 still sees")
+    expect_cells(page, [5.23, 6, 7.31, *(row[0] for row in homework["output"])])
+    press(page, "Hint 1 of 2")
+    expect(page.locator(".ae-info")).to_have_text([EN("exercise.homework.hint1")])
+    answer(page, "[3, 5.41]")
+    expect(error(page)).to_contain_text("3 × 1 is needed")
+    answer(page, "[3, 5.41, 7.31]")
+    expect(page.locator(".ae-success")).to_contain_text("Correct")
+
+    choose(page, "exercise", "1.")
+    expect_link(page, exercise="average")
+    choose(page, "language", "中文")
+    expect_link(page, lang="zh")
+    choose(page, "exercise", "4.")
+    expect(page.locator("textarea")).to_have_value("[3, 5.41, 7.31]")
+    expect(page.locator(".ae-success")).to_be_visible()
+
+
+def test_each_worked_solution_passes_its_own_check(visit):
+    for name in EXERCISES:
+        page = visit(f"/practice?exercise={name}&variant=7")
+        press(page, "Show the solution")
+        expect(page.get_by_text("Worked solution")).to_be_visible()
+        if name == "spot-the-slip":
+            slip = page.locator(".ae-info").inner_text().removeprefix("The slip: ").split(". ")[0]
+            page.get_by_text(slip, exact=True).click()
+            press(page, "Check")
+        else:
+            answer(page, page.get_by_test_id("stCode").nth(1).inner_text())
+        expect(page.locator(".ae-success")).to_be_visible()
+
+
+def test_debugging_ones_own_result(visit):
+    page, homework = visit("/practice?exercise=debug"), worked("homework")
+    for name in "qkv":
+        enter(page, f"answer_{name.upper()}", f"tensor({homework[name]})")
+    enter(page, "answer_result", str(homework["mistakes"]["softmax down the columns"]))
+    expect(error(page)).to_contain_text("down the columns")
+
+
+def test_the_key_and_the_starter_download(visit):
+    page = visit("/practice?exercise=homework")
+    press(page, "Teacher's key")
+    assert len(download(page, "Save CSV").splitlines()) == 41
+    assert b"def causal_attention(Q, K, V)" in download(visit("/practice?exercise=code"), "Save the starter")
