@@ -80,6 +80,10 @@ class Desk:
             self.revealed = frozenset(row for row in rows if row in pick["revealed"])
 
     @property
+    def is_own(self) -> bool:
+        return self.origin.get("example", OWN) == OWN
+
+    @property
     def fits_link(self) -> bool:
         return self.origin.get("example") != OWN and len(urlencode(self.origin)) <= limits.LINK_CHARACTERS
 

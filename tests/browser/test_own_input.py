@@ -48,6 +48,13 @@ def test_one_row_per_token_labelled_as_typed(editing):
     expect(page.locator(".ae-foot")).to_contain_text("not learned")
 
 
+def test_a_link_opens_on_its_heatmap_with_the_text_one_click_away(visit):
+    page = visit("/?text=one+two+three+four+five+six", 390, 844)
+    expect(page.locator(".ae-frame")).to_be_in_viewport(ratio=1)
+    choose(page, "example", "Your own")
+    expect(widget(page, "text").locator("input")).to_have_value("one two three four five six")
+
+
 def test_markup_stays_text_everywhere(editing):
     page, tokens = editing("Open"), [token[:24] for token in HOSTILE]
     numbers = [[i] for i in range(len(tokens))]

@@ -10,19 +10,23 @@ from attention.ui.state import arrival, link_problems, remembered, translator
 from attention.ui.widgets import link_notices, menu
 from attention.views.text import label
 
+LINKED = "/"  # the picker's entry for a sentence that came by link; no file can have this name
+
 t = translator()
 draft = remembered("draft", Draft)
 link = arrival("explore")
 if PARAMETERS & set(link) or "desk" not in st.session_state:
     st.session_state.desk = open_link(link, t.lang, link_problems(), st.session_state.get("desk"))
-    draft.open = "text" in link or st.session_state.desk.origin.get("example", OWN) == OWN
     if "text" in link:
         draft.typed, draft.mode = read_typed(link, []), "type"
+    # A link opens on its heatmap, unless its text was refused and needs mending.
+    refused = "text" in link and "text" not in st.session_state.desk.origin
+    draft.open = refused or (draft.open and st.session_state.desk.is_own)
 desk: Desk = st.session_state.desk
 
 
 def choose(name: str) -> None:
-    if draft.open and desk.origin.get("example", OWN) == OWN:
+    if desk.is_own:
         draft.kept = desk.sentence, desk.origin
     draft.open, draft.error = name == OWN, None
     if name != OWN and name in examples():
@@ -39,17 +43,18 @@ link_notices()
 with st.container(key="top"):
     if not desk.view.present:
         titles: dict[str, str] = {}
-        for name, sentence in examples().items():
+        linked = {} if draft.open or desk.origin.get("example") in examples() else {LINKED: desk.sentence}
+        for name, sentence in (linked | examples()).items():
             title = t.pick(sentence.title) or label(" ".join(sentence.tokens), 50)
             titles[name] = f"{title} ({name})" if title in titles.values() else title
         titles[OWN] = t("own.entry")
         with st.container(horizontal=True, vertical_alignment="center", key="toolbar"):
-            chosen = OWN if draft.open or desk.origin.get("example") not in titles else desk.origin["example"]
+            chosen = OWN if draft.open else LINKED if linked else desk.origin["example"]
             menu(t("example.label"), "example", titles, chosen, choose, label_visibility="collapsed")
             explorer.toolbar(desk)
         if draft.open:
             editor(desk, draft)
-            if draft.kept and desk.origin.get("example", OWN) != OWN:
+            if draft.kept and not desk.is_own:
                 st.button(t("own.restore"), on_click=restore)
         share.too_long_for_link(desk, "page_file")
 
