@@ -15,8 +15,10 @@ from attention.inputs import examples as shelf
 from attention.inputs.examples import examples
 from attention.inputs.files import read_sentence, write_sentence
 from attention.inputs.heads import Typed
+from attention.practice.exercises import exercise
 from attention.settings import CHOICES, Settings, View, own_view
 from attention.ui.desk import Desk, data_origin, open_link, typed_origin
+from attention.views.feedback import inputs
 from tests.support import DATA, refusal
 
 SAVED = DATA / "saved"
@@ -71,6 +73,11 @@ def test_a_saved_text_link_still_gives_the_same_numbers(head):
     trace = desk.view.run(desk.sentence)
     for stage, values in LINKS["vectors"][head].items():
         assert_allclose(getattr(trace, stage)[2], values, atol=1e-8)
+
+
+@pytest.mark.parametrize("name", LINKS["exercises"])
+def test_a_saved_exercise_link_still_gives_the_same_numbers(name):
+    assert json.loads(inputs(exercise(name, variant=7))) == LINKS["exercises"][name]
 
 
 @given(VIEWS, st.sampled_from(["kucing", "journey", "real-en"]))

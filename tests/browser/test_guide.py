@@ -1,0 +1,28 @@
+"""Every link in the teacher's guide opens on what the guide says that the class sees."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.screen import overflow
+from tests.support import ROOT
+
+STEPS = [
+    (link, re.search(r"`([^`]+)` \|$", line)[1])
+    for line in (ROOT / "docs" / "teaching.md").read_text("utf-8").splitlines()
+    for link in re.findall(r"\(http://localhost:8501(/[^)]*)\)", line)
+]
+
+
+def test_the_guide_has_its_steps():
+    assert len(STEPS) >= 10
+
+
+@pytest.mark.parametrize(("link", "seen"), STEPS, ids=[link for link, _ in STEPS])
+def test_on_a_projector_and_on_a_phone(visit, link, seen):
+    for size in ((1280, 720), (390, 844)):
+        page = visit(link, *size)
+        expect(page.get_by_test_id("stMain")).to_contain_text(seen)
+        expect(page.locator(".ae-warning")).to_have_count(0)
+        assert overflow(page)[0] == 0

@@ -1,0 +1,35 @@
+"""The manual's examples work, and its tables are complete."""
+
+import doctest
+import re
+
+import pytest
+
+from attention.inputs.files import read_sentence
+from attention.practice.exercises import EXERCISES
+from attention.practice.slips import SLIPS
+from attention.settings import CHOICES, own_view
+from tests.support import ROOT
+
+DOCS = ROOT / "docs"
+
+
+def test_the_library_examples():
+    failed, tried = doctest.testfile(str(DOCS / "library.md"), module_relative=False, encoding="utf-8")
+    assert tried and not failed
+
+
+def test_the_example_sentence_file_opens():
+    text = re.search(r"```json\n(.*?)```", (DOCS / "links-and-files.md").read_text("utf-8"), re.DOTALL)[1]
+    assert own_view(read_sentence(text.encode())).mask == "causal"
+
+
+@pytest.mark.parametrize(("page", "names"), [("links-and-files", [*CHOICES, *EXERCISES]), ("library", SLIPS)])
+def test_public_names_are_listed(page, names):
+    assert [name for name in names if f"`{name}`" not in (DOCS / f"{page}.md").read_text("utf-8")] == []
+
+
+def test_links_between_pages_lead_somewhere():
+    for page in (ROOT / "README.md", *DOCS.glob("*.md")):
+        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8")):
+            assert (page.parent / target).exists(), (page.name, target)
