@@ -69,6 +69,10 @@ def test_a_mask_in_any_spelling(yes, no):
     assert x.check(written(lambda i, j: j < i)).mistakes == ["diagonal-blocked"]
 
 
+def test_an_exercise_without_a_mask_blames_no_mask():
+    assert exercise("one-row").check("33% 33% 33%").mistakes == []
+
+
 def test_answers_in_other_forms():
     assert exercise("average").check("3; 4,5; 6").correct
     assert exercise("average").check("[NaN, 3, 4.5]").mistakes == ["diagonal-blocked"]

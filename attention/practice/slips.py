@@ -47,6 +47,8 @@ class Attempt:
 
 
 def wrong_masks(allowed: Mask) -> dict[str, Mask]:
+    if allowed.all():  # with no mask to write, none can be written wrongly
+        return {}
     n, m = allowed.shape
     wrong = {
         "no-mask": np.ones_like(allowed),

@@ -14,13 +14,12 @@ from attention.inputs.examples import default_example, examples
 from attention.inputs.files import pack, unpack
 from attention.inputs.heads import Typed
 from attention.sentence import Sentence
-from attention.settings import CHOICES, Settings, View, choose, differences, own_view, read_view, spell
+from attention.settings import Settings, View, choose, differences, own_view, read_view, spell
 from attention.views.board import Board, board
 from attention.views.heatmap import MOST_NUMBERS
 
 OWN = "own"  # the picker's entry for the visitor's own input; in a link, it marks input that did not fit
 ALWAYS_WRITTEN = ("mask", "scale", "stage", "row")
-PARAMETERS = {"example", "text", "data", *CHOICES}
 
 _small_board = lru_cache(maxsize=256)(board)  # a class flips between the same few states of one example
 

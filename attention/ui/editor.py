@@ -36,7 +36,7 @@ class Draft:
     grid: Sentence | None = None  # what the grids started from; their edits are relative to it
     grid_result: Sentence | None = None
     grids_made: int = 0
-    kept: tuple[Sentence, Mapping[str, str]] | None = None  # own input, while an example is on screen
+    kept: tuple[Sentence, Mapping[str, str]] | None = None  # the last own input, to bring back
     error: InputError | None = None
 
 
@@ -66,7 +66,8 @@ def _attempt(
         return
     draft.error = None
     if sentence is not desk.sentence:
-        desk.show(sentence, origin or data_origin(sentence))
+        draft.kept = sentence, origin or data_origin(sentence)
+        desk.show(*draft.kept)
 
 
 def _type(desk: Desk, draft: Draft) -> None:

@@ -79,7 +79,8 @@ def show(x: Exercise, work: Work, key: str) -> None:
         st.subheader(t("practice.worked"), anchor=False)
         if x.slip:
             notice(t("practice.it_was", slip=t(f"slip.{x.slip}.name")))
-        html_table(feedback.solution(x, t))
+        with st.container(key="worked"):
+            html_table(feedback.solution(x, t))
         if not x.slip:
             st.code(feedback.as_json(x.expected, 2), language=None, wrap_lines=True)
 

@@ -73,7 +73,7 @@ def matrix_box(
         )
     with st.container():
         if box.ambiguous:
-            if box.reading and not box.decimal_comma:
+            if not box.decimal_comma:
                 notice(t("paste.ambiguous"), "warning")
             bound(
                 st.checkbox,

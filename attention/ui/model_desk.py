@@ -8,7 +8,7 @@ from attention.errors import InputError
 from attention.i18n import LANGUAGES, Translator
 from attention.pretrained.model import Model
 from attention.pretrained.offered import Result, shared_result
-from attention.settings import Settings, View
+from attention.settings import Settings, View, differences, spell
 from attention.ui.desk import Desk, view_from
 from attention.views.stages import describe
 
@@ -30,6 +30,14 @@ class ModelDesk:
     shown: tuple[object, ...] = ()
     held: dict[tuple[object, ...], Result] = field(default_factory=dict)
 
+    def for_model(self, model: str) -> "ModelDesk":
+        """The same text and view on another model, which brings its own mask, heads and tokens."""
+        view = replace(self.desk.view, mask="none", row=0) if self.desk else View()
+        link = {name: spell(value) for name, value in differences(view, View()).items()}
+        return ModelDesk(
+            model, self.text, whole=self.whole, habit=self.habit, link=link, good_text=self.good_text
+        )
+
     def ids(self, model: Model, problems: list[InputError]) -> tuple[int, ...]:
         """The tokens to run. If the text is refused, those of the last good one."""
         try:
@@ -40,7 +48,8 @@ class ModelDesk:
             self.good_text = self.text
         except InputError as problem:
             problems.append(problem)
-        ids = model.encode(self.good_text or Translator("en")("models.sentence"))
+        self.good_text = self.good_text or Translator("en")("models.sentence")
+        ids = model.encode(self.good_text)
         known = model.generates and all(i < model.config["vocab_size"] for i in self.generated)
         return (*ids, *(self.generated if known else ()))[: most_tokens(model)]
 
@@ -50,7 +59,8 @@ class ModelDesk:
         """The model as trained, and as the switches have it."""
         if self.desk is None:
             link = {} if "example" in self.link else self.link  # that one was for a recording
-            view = view_from(link, View(mask=model.trained_with.mask, row=len(ids) - 1), len(ids), problems)
+            last_word = max(len(ids) - (1 if model.generates else 2), 0)  # BERT ends on [SEP]
+            view = view_from(link, View(mask=model.trained_with.mask, row=last_word), len(ids), problems)
         else:
             view = self.desk.view
         settings = _essential(view.settings) if self.whole else model.trained_with

@@ -20,6 +20,7 @@ from attention.views.overview import mosaic, next_tokens
 from attention.views.text import number, numbered
 
 RANKED = 5
+JUMP = {"from": ".st-key-heads .ae-frame, [class*=st-key-rank_] button", "to": ".st-key-toolbar"}
 
 
 def download(short_name: str, name: str) -> None:
@@ -57,7 +58,7 @@ def overview(state: ModelDesk, model: Model, trained: Result, now: Result) -> No
         chosen = {"row": state.layer, "column": state.head, "words": {"plot": t("plot.keys")}}
         component.show(
             "heads",
-            {"panels": [panel], "height": min(50 * layers + 50, 560), **chosen},
+            {"panels": [panel], "height": min(50 * layers + 50, 560), "jump": JUMP, **chosen},
             partial(_open, state, run),
         )
     with ranks:
@@ -102,16 +103,11 @@ def next_token(state: ModelDesk, model: Model, trained: Result, now: Result) -> 
     generate, full = setter(state, "generated"), len(ids) >= most_tokens(model)
     with st.container(horizontal=True, gap="xsmall"):
         longer, shorter = (*state.generated, int(now.next_chances.argmax())), state.generated[:-1]
-        st.button(
-            t("models.generate"),
-            key="generate",
-            on_click=generate,
-            args=(longer,),
-            disabled=full,
-            help=t("models.bytes"),
-        )
+        st.button(t("models.generate"), key="generate", on_click=generate, args=(longer,), disabled=full)
         st.button(
             t("models.undo"), key="undo", on_click=generate, args=(shorter,), disabled=not state.generated
         )
     if state.generated:
-        st.text(t("models.generated") + " " + "".join(now.run.tokens[-len(state.generated) :]).strip(" "))
+        text = "".join(now.run.tokens[-len(state.generated) :]).strip(" ").replace("\n", "↵")
+        st.text(f"{t('models.generated')} {text}")
+    st.caption(t("models.bytes"))

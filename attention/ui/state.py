@@ -33,9 +33,12 @@ def choose_language() -> None:
 
 def arrival(page: str) -> dict[str, str]:
     """The link that this run arrives by. Empty on ordinary reruns, where the address may lag behind."""
-    arrived = st.session_state.get("page") != page or _went_back()
-    st.session_state.page = page
-    return {name: value for name, value in st.query_params.items() if name != "lang"} if arrived else {}
+    link = {name: value for name, value in st.query_params.items() if name != "lang"}
+    moved, st.session_state.page = st.session_state.get("page") != page, page
+    if _went_back():
+        # Streamlit may put a page's parameters into the history before it has left the last page's path.
+        return link if _written_by(link) in (page, None) else {}
+    return link if moved else {}
 
 
 def from_link(link: Mapping[str, str], name: str, choices: Sequence[Any], fallback: T) -> T:
@@ -59,6 +62,11 @@ def write_address(parameters: Mapping[str, str]) -> None:
 
 def full_link(parameters: Mapping[str, str]) -> str:
     return f"{st.context.url or ''}?{urlencode({**parameters, 'lang': st.session_state.lang})}"
+
+
+def _written_by(link: Mapping[str, str]) -> str | None:
+    marks = {"lesson": "learn", "exercise": "practice", "model": "models", "stage": "explore"}
+    return next((page for name, page in marks.items() if name in link), None)
 
 
 def _went_back() -> bool:

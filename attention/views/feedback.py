@@ -44,9 +44,8 @@ def tables(diagnosis: Diagnosis, rows: Sequence[str], keys: Sequence[str], t: Tr
         plot = replace(plot, limit=SOFT * magnitude(answer, expected), colour_key=False)
     elif kind == "mask":
         plot = replace(plot, limit=SOFT, write=short, colour_key=False)
-    yours = replace(
-        plot, values=answer, title=t("verdict.yours"), marked=diagnosis.wrong, mark_means=t("verdict.differs")
-    )
+    title = t("verdict.yours_mask" if kind == "mask" else "verdict.yours")
+    yours = replace(plot, values=answer, title=title, marked=diagnosis.wrong, mark_means=t("verdict.differs"))
     return [
         yours.panel(t, diagnosis.first_wrong_row),
         replace(plot, title=t("verdict.expected")).panel(t, diagnosis.first_wrong_row),

@@ -1,5 +1,6 @@
 """The heatmaps on screen as one self-explaining figure, which the browser saves as PNG or SVG."""
 
+import textwrap
 from collections.abc import Collection
 from typing import Any
 
@@ -7,7 +8,6 @@ from attention.i18n import Translator
 from attention.sentence import Sentence
 from attention.settings import View
 from attention.views import board, breakdown, stages
-from attention.views.heatmap import MOST_NUMBERS
 from attention.views.text import for_plotly, label
 
 INK = "#1b1f24"
@@ -17,22 +17,25 @@ def poster(sentence: Sentence, view: View, t: Translator, revealed: Collection[i
     shown = board.results(sentence, view)
     plots = board.heatmaps(sentence, shown, view, t, revealed)
     rows, columns = plots[0].values.shape
-    labels = 60 + 11 * max(len(label(token)) for token in (*sentence.queries, *sentence.tokens))
+    labels = 72 + 11 * max(len(label(token)) for token in (*sentence.queries, *sentence.tokens))
     wide, high = min(max(72 * columns, 480), 1100), min(max(60 * rows, 240), 960)
     width = len(plots) * (labels + wide) + 150
     inner = width - labels - 150
+    large = max(17, round(width / 75))  # the words round the picture must survive shrinking to a slide
+    source = _wrapped(t.pick(sentence.source) or t("source.own"), round(inner / (0.42 * large)))
+    above, below = labels + 5 * large, round((4.5 + 1.1 * len(source)) * large)
 
     data: list[dict[str, Any]] = []
     layout: dict[str, Any] = {
         "width": width,
-        "height": high + labels + 190,
-        "margin": {"l": labels, "r": 150, "t": labels + 90, "b": 100},
+        "height": high + above + below,
+        "margin": {"l": labels, "r": 150, "t": above, "b": below},
         "paper_bgcolor": "#fff",
         "plot_bgcolor": "#fff",
-        "font": {"size": 17 if max(rows, columns) <= MOST_NUMBERS else 13, "color": INK},
+        "font": {"size": 17, "color": INK},
         "showlegend": False,
         "shapes": [],
-        "annotations": [],
+        "annotations": [_note(source, 0, 0.8 * large, y=0, yshift=-4 * large)],
     }
     for index, (plot, result) in enumerate(zip(plots, shown, strict=True)):
         figure, suffix = plot.panel(t)["figure"], str(index + 1) if index else ""
@@ -40,7 +43,8 @@ def poster(sentence: Sentence, view: View, t: Translator, revealed: Collection[i
         data += [trace | {"xaxis": x, "yaxis": y} for trace in figure["data"]]
         domain = [left, min(1, left + wide / inner)]
         layout[f"xaxis{suffix}"] = figure["layout"]["xaxis"] | {"domain": domain, "anchor": y}
-        layout[f"yaxis{suffix}"] = figure["layout"]["yaxis"] | {"anchor": x}
+        layout[f"yaxis{suffix}"] = figure["layout"]["yaxis"] | {"anchor": x, "automargin": True}
+        layout[f"yaxis{suffix}"]["title"]["standoff"] = 14
         outline = {"x0": -0.5, "x1": columns - 0.5, "y0": view.row - 0.5, "y1": view.row + 0.5}
         layout["shapes"].append(
             {"type": "rect", "xref": x, "yref": y, "line": {"color": INK, "width": 3}} | outline
@@ -59,13 +63,20 @@ def poster(sentence: Sentence, view: View, t: Translator, revealed: Collection[i
         if plot.blocked is not None and plot.blocked.any():
             caption.append(t("plot.hatched"))
         layout["annotations"] += [
-            _note(title, left, y=1, yanchor="top", yshift=labels + 76),
-            _note([for_plotly(line) for line in caption], left, y=0, yanchor="top", yshift=-16),
+            _note(title, left, large, y=1, yshift=above - 14),
+            _note([for_plotly(line) for line in caption], left, large, y=0, yshift=-14),
         ]
     data[0] |= {"showscale": plots[0].colour_key, "colorbar": {"thickness": 16, "outlinewidth": 0}}
     return {"data": data, "layout": layout}
 
 
-def _note(lines: list[str], x: float, **position: object) -> dict[str, Any]:
-    placement = {"x": x, "xref": "paper", "yref": "paper", "xanchor": "left", "align": "left"}
-    return {"text": "<br>".join(lines) or " ", "showarrow": False, **placement, **position}
+def _wrapped(text: str, letters: int) -> list[str]:
+    """Plotly breaks no lines itself. A Chinese character takes the room of two or three letters."""
+    width = letters * len(text) // len(text.encode("utf-8"))
+    return [for_plotly(line) for line in textwrap.wrap(text, width, max_lines=6, placeholder="…")]
+
+
+def _note(lines: list[str], x: float, size: float, **position: object) -> dict[str, Any]:
+    placement = {"x": x, "xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "top"}
+    text = {"text": "<br>".join(lines) or " ", "align": "left", "font": {"size": size}}
+    return {"showarrow": False, **text, **placement, **position}

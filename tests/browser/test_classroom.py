@@ -28,6 +28,13 @@ def test_present_fills_the_screen_with_large_text(visit, size, link):
     assert smallest_text(page) >= 22 and overflow(page) == [0, 0]
 
 
+@pytest.mark.parametrize("link", ["journey", "real-en", "real-zh&compare=mask", "kucing&compare=mask&hide=1"])
+def test_a_wide_breakdown_still_fits_the_projector(visit, link):
+    page = visit(f"/?present=1&example={link}", 1280, 720)
+    expect(page.locator(".ae-terms")).to_be_in_viewport(ratio=0.99)
+    assert overflow(page)[0] == 0
+
+
 def test_keys_work_whatever_was_last_clicked(visit):
     page = visit("/?example=kucing&present=1&stage=scores")
     flip(page, "scale")
@@ -100,6 +107,8 @@ def test_a_phone_shows_the_whole_heatmap(visit, lang):
         touch = {"touchPoints": [{"x": box["x"], "y": box["y"] - 10 * step}]}
         finger.send("Input.dispatchTouchEvent", touch | {"type": "touchMove" if step else "touchStart"})
     page.wait_for_function("document.querySelector('[data-testid=stMain]').scrollTop > 50")
+    bar = page.locator(":has(> .st-key-controls)")
+    expect(bar).to_have_css("background-color", "rgb(255, 255, 255)")  # the board scrolls under it
 
 
 def test_the_keyboard_reaches_the_switch_and_the_heatmap(visit):

@@ -55,6 +55,17 @@ def test_a_link_opens_on_its_heatmap_with_the_text_one_click_away(visit):
     expect(widget(page, "text").locator("input")).to_have_value("one two three four five six")
 
 
+def test_a_lesson_link_does_not_take_the_typed_sentence_away(editing):
+    page = editing("Type")
+    enter(page, "text", "my own words")
+    expect(labels(page)).to_have_text(["my", "own", "words"])
+    page.get_by_role("link", name="Learn").click()
+    page.get_by_role("link", name="Open in Explore").click()
+    press(page, "Bring back")
+    expect(labels(page)).to_have_text(["my", "own", "words"])
+    expect(widget(page, "text").locator("input")).to_have_value("my own words")
+
+
 def test_markup_stays_text_everywhere(editing):
     page, tokens = editing("Open"), [token[:24] for token in HOSTILE]
     numbers = [[i] for i in range(len(tokens))]

@@ -32,7 +32,7 @@ class Lesson:
 
     def answer(self, text: str) -> None:
         """Closed at first, or there would be nothing to predict."""
-        with st.expander(self.t("learn.answer"), key=f"solution_{self.id}"):
+        with st.expander(self.t("learn.answer"), key=f"solution_{self.id}_{lab().get(f'part_{self.id}', 1)}"):
             st.markdown(text)
 
     def explore(self, link: Mapping[str, object], label: str = "") -> None:

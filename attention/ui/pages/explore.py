@@ -4,7 +4,7 @@ import streamlit as st
 
 from attention.inputs.examples import examples
 from attention.ui import explorer, share
-from attention.ui.desk import OWN, PARAMETERS, Desk, open_link, read_typed
+from attention.ui.desk import OWN, Desk, open_link, read_typed
 from attention.ui.editor import Draft, editor
 from attention.ui.state import arrival, link_problems, remembered, translator
 from attention.ui.widgets import link_notices, menu
@@ -15,19 +15,19 @@ LINKED = "/"  # the picker's entry for a sentence that came by link; no file can
 t = translator()
 draft = remembered("draft", Draft)
 link = arrival("explore")
-if PARAMETERS & set(link) or "desk" not in st.session_state:
+if link or "desk" not in st.session_state:
     st.session_state.desk = open_link(link, t.lang, link_problems(), st.session_state.get("desk"))
     if "text" in link:
         draft.typed, draft.mode = read_typed(link, []), "type"
     # A link opens on its heatmap, unless its text was refused and needs mending.
     refused = "text" in link and "text" not in st.session_state.desk.origin
     draft.open = refused or (draft.open and st.session_state.desk.is_own)
+    if st.session_state.desk.is_own and not draft.kept:  # as after a reload
+        draft.kept = st.session_state.desk.sentence, st.session_state.desk.origin
 desk: Desk = st.session_state.desk
 
 
 def choose(name: str) -> None:
-    if desk.is_own:
-        draft.kept = desk.sentence, desk.origin
     draft.open, draft.error = name == OWN, None
     if name != OWN and name in examples():
         desk.open_example(name)
@@ -36,7 +36,8 @@ def choose(name: str) -> None:
 def restore() -> None:
     if draft.kept:
         desk.show(*draft.kept)
-    draft.kept = None
+    if "text" in desk.origin:
+        draft.typed = read_typed(desk.origin, [])
 
 
 link_notices()
@@ -54,7 +55,7 @@ with st.container(key="top"):
             explorer.toolbar(desk)
         if draft.open:
             editor(desk, draft)
-            if draft.kept and not desk.is_own:
+            if draft.kept and draft.kept[1] != desk.origin:
                 st.button(t("own.restore"), on_click=restore)
         share.too_long_for_link(desk, "page_file")
 

@@ -16,7 +16,7 @@ from attention.ui.desk import Desk, open_link
 from attention.ui.frame import PAGES
 from attention.ui.model_desk import ModelDesk
 from attention.ui.state import arrival, from_link, link_problems, translator
-from attention.ui.widgets import bound, link_notices, menu, problem, setter
+from attention.ui.widgets import bound, link_notices, menu, notice, problem, setter
 
 t = translator()
 models = offered.offered() if checkpoint.has_extra() else {}
@@ -41,7 +41,7 @@ def read_link(link: Mapping[str, str]) -> ModelDesk:
 
 
 def choose_model(name: str) -> None:
-    st.session_state.model_desk = ModelDesk(name, state.text, habit=state.habit)
+    st.session_state.model_desk = state.for_model(name)
 
 
 def run_model(name: str) -> Desk | None:
@@ -126,6 +126,8 @@ with st.container(key="top"):
                 menu(t("models.recorded"), "example", titles, desk.origin.get("example"), desk.open_example)
             explorer.toolbar(desk)
         share.too_long_for_link(desk, "page_file")
+    if live and state.whole and state.layer and desk.view.other:
+        notice(t("models.compare_whole"))
 
 with notices:
     link_notices()

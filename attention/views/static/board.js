@@ -23,7 +23,7 @@ AttentionExplorer.Board = class {
     // In Present the keys work wherever the focus is. Otherwise the arrows must still scroll the page.
     const wanted = (event) => this.data?.present || (this.picks && this.panels.contains(event.target));
     window.addEventListener("keydown", (event) => wanted(event) && AttentionExplorer.onKey(event, this), options);
-    window.addEventListener("click", () => requestAnimationFrame(() => this.drawAhead()), options);
+    window.addEventListener("click", ({ target }) => requestAnimationFrame(() => this.afterClick(target)), options);
     const refit = () => this.data && this.space !== this.measureSpace() && this.drawPanels();
     window.addEventListener("resize", refit, { signal: this.listening.signal });
     this.observer = new ResizeObserver(() => requestAnimationFrame(refit));
@@ -68,6 +68,12 @@ AttentionExplorer.Board = class {
       if (this.picks) Object.assign(view.frame, { tabIndex: 0, role: "group", ariaLabel: data.words.plot });
     });
     this.drawPanels();
+  }
+
+  afterClick(target) {
+    const { from, to } = this.data?.jump ?? {}; // a click here changes what is further down the page
+    if (from && target.closest?.(from)) document.querySelector(to)?.scrollIntoView({ behavior: "smooth" });
+    this.drawAhead();
   }
 
   // A small board comes with the boards that each switch leads to, so a switch need not wait for the server.
@@ -133,7 +139,18 @@ AttentionExplorer.Board = class {
       view.frame.style.width = `${layout.width}px`;
       Plotly.react(view.plot, data, layout, { staticPlot: Boolean(box), displayModeBar: false });
     });
+    this.fitSide(big ? pageTop + innerHeight : Infinity);
     this.highlight();
+  }
+
+  // Shrink a breakdown that is too wide for its column or, on a projector, reaches below the screen.
+  fitSide(bottom) {
+    const { side } = this;
+    const spills = () => side.scrollWidth > side.clientWidth + 1 || side.getBoundingClientRect().bottom > bottom - 8;
+    side.style.fontSize = "";
+    side.classList.remove("ae-tight");
+    side.classList.toggle("ae-tight", spills());
+    for (let percent = 95; percent >= 55 && spills(); percent -= 5) side.style.fontSize = `${percent}%`;
   }
 
   cellAt({ frame, box }, event) {
@@ -164,6 +181,7 @@ AttentionExplorer.Board = class {
       const top = box.top + row * box.down;
       mark.style.cssText = `left:${left}px; top:${top}px; width:${width}px; height:${box.down}px`;
       mark.dataset.row = row;
+      mark.classList.toggle("ae-thin", box.down < 20);
     }
     if (this.data.rows) this.picker.selectedIndex = row;
   }
