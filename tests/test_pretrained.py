@@ -30,6 +30,19 @@ def test_the_weights_are_mapped_and_not_copied(tiny_gpt2):
     assert not any(x.flags.owndata or x.flags.writeable for x in pretrained.load(tiny_gpt2).tensors.values())
 
 
+def test_an_unaligned_file_gives_the_same_weights(tiny_gpt2, tmp_path, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.cached_assets_path", lambda name: tmp_path)
+    path, expected = tiny_gpt2 / checkpoint.WEIGHTS, pretrained.load(tiny_gpt2).run("abc").weights
+    data = path.read_bytes()
+    header = int.from_bytes(data[:8], "little")
+    path.write_bytes((header + 1).to_bytes(8, "little") + data[8 : 8 + header] + b" " + data[8 + header :])
+    for _ in range(2):
+        model = pretrained.load(tiny_gpt2)
+        assert all(x.flags.aligned for x in model.tensors.values())
+        assert_array_equal(model.run("abc").weights, expected)
+    assert len(list(tmp_path.iterdir())) == 2  # the model's folder, and one copy
+
+
 def test_only_without_the_mask_does_the_last_token_reach_earlier_rows(tiny_gpt2):
     model = pretrained.load(tiny_gpt2)
     for mask in ("causal", "none"):

@@ -1,5 +1,6 @@
 """Find a model's files, in a folder or on the hub, and map its weights into memory."""
 
+import hashlib
 import io
 import math
 import shutil
@@ -101,16 +102,29 @@ def map_weights(name: str, path: Path) -> dict[str, Floats]:
 
 
 def _map_numbers(path: Path) -> NDArray[np.uint8]:
-    """The bytes after the header. Older files start them at an odd address, where NumPy would copy each
-    matrix before every product; those are mapped from a temporary copy that starts at 0."""
+    """The bytes after the header."""
     with path.open("rb") as file:
         start = 8 + int.from_bytes(file.read(8), "little")
-        if start % 4:
-            with suppress(OSError), tempfile.TemporaryFile() as copy:  # with no disk to spare, be slower
-                file.seek(start)
-                shutil.copyfileobj(file, copy, 2**20)
-                return np.asarray(np.memmap(copy, mode="r"))
+    if start % 4:
+        with suppress(OSError):  # with no disk to spare, be slower
+            return np.asarray(np.memmap(_aligned_copy(path, start), mode="r"))
     return np.asarray(np.memmap(path, mode="r", offset=start))
+
+
+def _aligned_copy(path: Path, start: int) -> Path:
+    """Older files start their numbers at an odd address, where NumPy would copy each matrix before every
+    product. A copy that starts at 0 is made once, and kept beside the downloads."""
+    from huggingface_hub import cached_assets_path
+
+    version = f"{path.resolve()} {path.stat().st_size} {path.stat().st_mtime_ns}"
+    copy = cached_assets_path("attention-explorer") / hashlib.sha256(version.encode()).hexdigest()[:16]
+    if not copy.exists():
+        with tempfile.TemporaryDirectory(dir=copy.parent) as folder:  # so that nobody maps half a copy
+            with path.open("rb") as source, Path(folder, "part").open("wb") as part:
+                source.seek(start)
+                shutil.copyfileobj(source, part, 2**20)
+            Path(folder, "part").replace(copy)
+    return copy
 
 
 def _plain(key: str) -> str:
