@@ -40,6 +40,10 @@ def header(pages: Mapping[str, StreamlitPage], current: StreamlitPage) -> None:
         )
 
 
+def clear_for_presenting() -> None:
+    st.html(HERE / "present.css")
+
+
 @cache
 def _style(lang: str) -> str:
     sheets = "".join(path.read_text("utf-8") for path in (STATIC / "board.css", HERE / "style.css"))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
-from urllib.parse import urlencode
+from urllib.parse import urlencode, urlsplit
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -61,7 +61,9 @@ def write_address(parameters: Mapping[str, str]) -> None:
 
 
 def full_link(parameters: Mapping[str, str]) -> str:
-    return f"{st.context.url or ''}?{urlencode({**parameters, 'lang': st.session_state.lang})}"
+    page = urlsplit(st.context.url or "")
+    query = urlencode({**parameters, "lang": st.session_state.lang})
+    return page._replace(path=page.path or "/", query=query).geturl()
 
 
 def _written_by(link: Mapping[str, str]) -> str | None:

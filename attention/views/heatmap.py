@@ -175,6 +175,7 @@ def _axis(tokens: Sequence[str], title: str, **placement: object) -> dict[str, A
         "title": {"text": for_plotly(title)},
         "ticks": "",
         "ticklabelstandoff": 5,
+        "ticklabeloverflow": "allow",  # fit.js leaves room, and measuring each label takes half of a redraw
         "fixedrange": True,
         "showgrid": False,
         "zeroline": False,

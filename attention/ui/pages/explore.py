@@ -3,7 +3,7 @@
 import streamlit as st
 
 from attention.inputs.examples import examples
-from attention.ui import explorer, share
+from attention.ui import explorer, frame, share
 from attention.ui.desk import OWN, Desk, open_link, read_typed
 from attention.ui.editor import Draft, editor
 from attention.ui.state import arrival, link_problems, remembered, translator
@@ -42,7 +42,9 @@ def restore() -> None:
 
 link_notices()
 with st.container(key="top"):
-    if not desk.view.present:
+    if desk.view.present:
+        frame.clear_for_presenting()
+    else:
         titles: dict[str, str] = {}
         linked = {} if draft.open or desk.origin.get("example") in examples() else {LINKED: desk.sentence}
         for name, sentence in (linked | examples()).items():

@@ -13,7 +13,7 @@ from attention.pretrained import checkpoint, offered
 from attention.settings import SWITCH
 from attention.ui import explorer, model_panels, share
 from attention.ui.desk import Desk, open_link
-from attention.ui.frame import PAGES
+from attention.ui.frame import PAGES, clear_for_presenting
 from attention.ui.model_desk import ModelDesk
 from attention.ui.state import arrival, from_link, link_problems, translator
 from attention.ui.widgets import bound, link_notices, menu, notice, problem, setter
@@ -103,7 +103,9 @@ with st.container(key="top"):
             model_panels.download(state.model, models[state.model])
 
     desk = live or recorded_desk()
-    if not desk.view.present:
+    if desk.view.present:
+        clear_for_presenting()
+    else:
         with st.container(horizontal=True, vertical_alignment="center" if live else "bottom", key="toolbar"):
             if live:
                 st.subheader(
