@@ -21,10 +21,12 @@ def bound(
     change: Callable[[Any], object],
     **options: Any,
 ) -> None:
-    # The browser remembers a choice by its label, so one with translated labels is always set afresh.
-    # Others are not, or a slow reply would undo a quick second click.
-    if "format_func" in options or key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
+    # The browser remembers a choice by its label, so it is set afresh when the labels change, as with the
+    # language. It is not set on every run, or a slow reply would undo a quick second click.
+    labels = [options["format_func"](x) for x in options["options"]] if "format_func" in options else None
+    relabelled = st.session_state.get(f"{key}_labels") != labels
+    if relabelled or key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key], st.session_state[f"{key}_labels"] = value, labels
     widget(label, key=key, on_change=lambda: change(st.session_state[key]), **options)
 
 

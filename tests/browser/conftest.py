@@ -35,6 +35,8 @@ def visit(browser, app):
         pages.append(page)
         page.goto(link if "://" in link else app.url + link)
         page.wait_for_selector(".ae-frame svg, .ae-scroll, [data-testid=stCode], textarea")
+        page.wait_for_selector("[data-test-script-state=running]", state="detached")
+        page.evaluate("document.fonts.ready.then(() => new Promise(requestAnimationFrame))")
         return page
 
     yield open_page

@@ -53,7 +53,7 @@ def test_pictures_are_made_in_the_browser(visit):
     assert download(page, "Save PNG").startswith(b"\x89PNG")
     texts = list(ElementTree.fromstring(download(page, "Save SVG")).itertext())
     assert {"<b>", "猫", "$", "1.00", "“<b>” looks most at “<b>” (100%)"} <= set(texts)
-    assert "Causal · without √d" in texts and "Constructed, not learned" in "".join(texts)
+    assert "Causal · without √d · fill −∞" in texts and "Constructed, not learned" in "".join(texts)
 
 
 def test_the_saved_page_works_with_the_network_off(visit, tmp_path):
