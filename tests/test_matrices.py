@@ -49,6 +49,8 @@ WRITERS = {
     "semicolons": lambda x: labelled(x).to_csv(sep=";", decimal=","),
     "tabs": lambda x: labelled(x).to_csv(sep="\t", decimal=","),
     "quoted decimal commas": lambda x: labelled(x).to_csv(decimal=","),
+    "wrapped header": lambda x: pd.DataFrame(x).rename(columns="Dim\n{}".format).to_csv(index=False),
+    "wrapped labels": lambda x: labelled(x).rename(index="a\n{}".format).to_csv(sep="\t"),
 }
 MATRICES = arrays(
     float,
@@ -70,6 +72,16 @@ def test_pasted_matrices(case):
 @given(matrix=MATRICES)
 def test_what_a_library_writes_reads_back(form, matrix):
     assert_array_equal(parse_matrix(WRITERS[form](matrix)), matrix, strict=True)
+
+
+def test_a_line_break_stays_inside_its_cell():
+    reading = read_matrix('"New\r\nYork",1,2\r\nis,3,4\r\n"so\r\nbig",5,6', IN_APP)
+    assert reading.labels == ("New York", "is", "so big") and reading.skipped == ()
+
+
+@pytest.mark.parametrize("text", ['"1 2\n3 4"', '"Q\n1 2\n3 4"\n', '"a\t1\t2\nb"\t3\t4'])
+def test_quotes_around_rows_do_not_join_them(text):
+    assert parse_matrix(text).tolist() == [[1, 2], [3, 4]]
 
 
 @given(st.text() | st.text('[]()0123456789.,;-e/% \t\n"|#=xnaif'))

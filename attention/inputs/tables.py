@@ -17,6 +17,8 @@ LABEL_HEADINGS |= {"位置", "序号", "编号", "行", "词", "词元", "查询
 RULE = re.compile(r"[\s|:+]*-{2,}[-\s|:+]*|sep=.|```\w*", re.IGNORECASE)  # Markdown's ruler, Excel's hint
 BLANK = re.compile(r'[\s,;|"]*')
 COMMENT = re.compile(r" *# +[^\W\d_]{2}")  # not the token #, nor a spreadsheet's #DIV/0!
+# A cell of words in quotes, which may hold line breaks. Quotes around the whole text make no such cell.
+QUOTED_WORDS = re.compile(r'(?<![^\n,;\t])"(?![-+.,;\d\s])(?:[^"\t]|""){1,500}+"(?=[,;\t]|\n\s*\S)')
 BROKEN_NUMBER = re.compile(r"[-+.]?\d|#[A-Z/0]+[!?]$|#N/A$")  # 1O, 2x, #REF!
 TOTALS = {"total", "totals", "sum", "jumlah", "合计", "总计"}
 
@@ -31,6 +33,7 @@ class Reading:
 
 
 def read_table(text: str, options: Options) -> Reading:
+    text = QUOTED_WORDS.sub(lambda cell: cell[0].replace("\n", " "), text)
     lines = [
         line
         for line in text.split("\n")
