@@ -14,7 +14,7 @@ from attention.practice.exercises import Exercise, exercise
 from attention.views.exports import spreadsheet
 from attention.views.heatmap import Heatmap, Panel, magnitude
 from attention.views.stages import SOFT, weights_heatmap
-from attention.views.text import number, render, short
+from attention.views.text import number, short, table
 
 if TYPE_CHECKING:  # the app must not so much as import the module that runs students' code
     from attention.practice.check import Outcome
@@ -124,7 +124,7 @@ def solution(x: Exercise, t: Translator) -> str:
             f"{terms} ≈ {number(trace.output[i, 0])}",
         ]
         rows.append(cells[: len(header)])
-    return render("table.html", header=header, rows=rows, caption="", code=False)
+    return table(header, rows)
 
 
 def answer_key(name: str, variants: range, t: Translator, decimal_comma: bool = False) -> bytes:
