@@ -79,6 +79,14 @@ def test_a_line_break_stays_inside_its_cell():
     assert reading.labels == ("New York", "is", "so big") and reading.skipped == ()
 
 
+@pytest.mark.parametrize("separator", [",", ";", "\t"])
+def test_a_quotation_mark_can_be_a_label(separator):
+    tokens = ("said", '"', "hi", '"')
+    table = pd.DataFrame([[1, 2], [3, 4], [5, 6], [7, 8]], index=tokens)
+    reading = read_matrix(table.to_csv(sep=separator, header=False), IN_APP)
+    assert reading.labels == tokens and reading.values.tolist() == table.to_numpy().tolist()
+
+
 @pytest.mark.parametrize("text", ['"1 2\n3 4"', '"Q\n1 2\n3 4"\n', '"a\t1\t2\nb"\t3\t4'])
 def test_quotes_around_rows_do_not_join_them(text):
     assert parse_matrix(text).tolist() == [[1, 2], [3, 4]]

@@ -37,4 +37,10 @@ def _split(line: str, separator: str, options: Options) -> list[str]:
             cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
         except csv.Error:
             raise InputError("not_text") from None
-    return [cell.strip().removeprefix('"').removesuffix('"').strip() or cell.strip()[1:-1] for cell in cells]
+    return [_unquote(cell.strip(), separator) for cell in cells]
+
+
+def _unquote(cell: str, separator: str) -> str:
+    if cell == '"' and separator != " ":  # the quotation mark itself, as a token
+        return cell
+    return cell.removeprefix('"').removesuffix('"').strip() or cell[1:-1]
