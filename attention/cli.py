@@ -3,12 +3,12 @@
 import argparse
 import io
 import sys
-import tomllib
 from pathlib import Path
 
 from attention.errors import InputError
-from attention.i18n import LANGUAGES, Translator, flatten
-from attention.paths import PACKAGE, ROOT
+from attention.i18n import LANGUAGES, Translator
+from attention.practice import command as check
+from attention.ui.launch import serve
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -23,14 +23,14 @@ def main(arguments: list[str] | None = None) -> int:
     t = Translator(language.parse_known_args(arguments)[0].lang)
     parser = argparse.ArgumentParser(prog="attention-explorer", description=t("cli.about"))
     commands = parser.add_subparsers(dest="command", required=True)
-    commands.add_parser("check", parents=[language], help=t("cli.check")).add_argument("file", type=Path)
+    check.add_arguments(commands.add_parser("check", parents=[language], help=t("cli.check")), t)
     export = commands.add_parser("export", parents=[language], help=t("cli.export"))
     export.add_argument("file", type=Path)
     export.add_argument("page", type=Path)
     options = parser.parse_args(arguments)
     try:
         if options.command == "check":
-            return check(options.file, t)
+            return check.run(options, t)
         return export_page(options.file, options.page, t)
     except InputError as error:
         print(error.message(t), file=sys.stderr)
@@ -39,32 +39,10 @@ def main(arguments: list[str] | None = None) -> int:
     return 2
 
 
-def serve(flags: list[str]) -> int:
-    """Start the app. Our settings go first, so that the user's flags win."""
-    from streamlit.web.cli import main as streamlit
-
-    config = dict(flatten(tomllib.loads((ROOT / ".streamlit" / "config.toml").read_text("utf-8"))))
-    config["server.address"] = "127.0.0.1"
-    ours = [
-        f"--{name}={str(value).lower() if isinstance(value, bool) else value}"
-        for name, value in config.items()
-    ]
-    return streamlit(["run", str(PACKAGE / "ui" / "server.py"), *ours, *flags], prog_name="streamlit")
-
-
-def check(file: Path, t: Translator) -> int:
-    from attention.practice.check import check_file
-    from attention.views.feedback import report
-
-    outcomes = check_file(file)
-    print(report(outcomes, t))
-    return 0 if all(outcome.passed for outcome in outcomes) else 1
-
-
 def export_page(file: Path, page: Path, t: Translator) -> int:
+    from attention.board.offline import offline_page
     from attention.inputs.files import read_sentence
     from attention.settings import own_view
-    from attention.views.offline import offline_page
 
     sentence = read_sentence(file.read_bytes())
     page.parent.mkdir(parents=True, exist_ok=True)

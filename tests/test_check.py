@@ -3,7 +3,7 @@
 import pytest
 
 from attention.cli import main
-from attention.views.text import render
+from attention.text import render
 from tests import students
 from tests.support import EN
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from attention import diagnose, masks
+from attention.practice.feedback import verdict
 from attention.practice.slips import SLIPS
-from attention.views.feedback import verdict
 from tests import students
 from tests.support import EN, refusal, worked
 

@@ -14,8 +14,11 @@ from tests.support import ROOT
 DOCS = ROOT / "docs"
 
 
-def test_the_library_examples():
-    failed, tried = doctest.testfile(str(DOCS / "library.md"), module_relative=False, encoding="utf-8")
+@pytest.mark.parametrize(
+    "page", [x for x in sorted(DOCS.glob("*.md")) if ">>>" in x.read_text("utf-8")], ids=lambda x: x.name
+)
+def test_the_examples(page):
+    failed, tried = doctest.testfile(str(page), module_relative=False, encoding="utf-8")
     assert tried and not failed
 
 
@@ -24,7 +27,9 @@ def test_the_example_sentence_file_opens():
     assert own_view(read_sentence(text.encode())).mask == "causal"
 
 
-@pytest.mark.parametrize(("page", "names"), [("links-and-files", [*CHOICES, *EXERCISES]), ("library", SLIPS)])
+@pytest.mark.parametrize(
+    ("page", "names"), [("links-and-files", [*CHOICES, *EXERCISES]), ("checking", SLIPS)]
+)
 def test_public_names_are_listed(page, names):
     assert [name for name in names if f"`{name}`" not in (DOCS / f"{page}.md").read_text("utf-8")] == []
 

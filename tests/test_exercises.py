@@ -8,8 +8,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 from attention.i18n import LANGUAGES, Translator
+from attention.practice import feedback
 from attention.practice.exercises import EXERCISES, exercise
-from attention.views import feedback
 from tests import students
 from tests.support import EN, refusal, worked
 

@@ -9,14 +9,15 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from attention.board.stages import stage_table
+from attention.exports.program import LIBRARIES, program
+from attention.exports.spreadsheet import stage_csv
 from attention.i18n import Translator
 from attention.inputs.cells import Options
 from attention.inputs.examples import examples
 from attention.inputs.matrices import decode, read_matrix
 from attention.sentence import Sentence
 from attention.settings import FILLS, MASK_FORMS, STAGES, View
-from attention.views.exports import LIBRARIES, program, stage_csv
-from attention.views.stages import stage_table
 from tests.support import EN, HOSTILE, cases, need
 
 EQUAL = examples()["equal-scores"]

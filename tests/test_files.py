@@ -10,15 +10,16 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from attention import InputError
+from attention.board.desk import Desk, open_link
 from attention.i18n import LANGUAGES
 from attention.inputs import examples as shelf
 from attention.inputs.examples import examples
 from attention.inputs.files import read_sentence, write_sentence
 from attention.inputs.heads import Typed
+from attention.links import data_origin, typed_origin
 from attention.practice.exercises import exercise
+from attention.practice.feedback import inputs
 from attention.settings import CHOICES, Settings, View, own_view
-from attention.ui.desk import Desk, data_origin, open_link, typed_origin
-from attention.views.feedback import inputs
 from tests.support import DATA, refusal
 
 SAVED = DATA / "saved"

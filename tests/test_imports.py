@@ -24,7 +24,7 @@ def test_the_library_and_the_experiments_are_light(modules):
 
 
 def test_views_need_no_streamlit():
-    assert "streamlit" not in loaded_by("attention.views.offline, attention.views.feedback")
+    assert "streamlit" not in loaded_by("attention.board.offline, attention.practice.feedback")
 
 
 def test_the_app_never_imports_the_module_that_runs_students_code():

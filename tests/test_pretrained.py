@@ -11,10 +11,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 from attention import pretrained
 from attention.inputs.examples import examples
 from attention.pretrained import checkpoint, layers, offered
+from attention.pretrained.desk import ModelDesk
 from attention.pretrained.model import Model
 from attention.pretrained.ranking import best_heads, head_scores
 from attention.settings import Settings, own_view
-from attention.ui.model_desk import ModelDesk
 from tests.hub import HEADS, LAYERS
 from tests.support import refusal
 

@@ -10,14 +10,14 @@ import plotly.graph_objects as go
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from attention.board.board import board
+from attention.board.charts import line_chart
+from attention.board.poster import poster
+from attention.exports import qr
 from attention.i18n import LANGUAGES, Translator
 from attention.inputs.examples import examples
 from attention.inputs.heads import Typed
 from attention.settings import COMPARISONS, FILLS, STAGES, Settings, View
-from attention.views import qr
-from attention.views.board import board
-from attention.views.charts import line_chart
-from attention.views.poster import poster
 from tests.support import EN, HOSTILE, decoded, worked
 
 KUCING, EQUAL = examples()["kucing"], examples()["equal-scores"]

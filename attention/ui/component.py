@@ -13,9 +13,9 @@ from typing import Any
 import streamlit as st
 from streamlit.components.v1 import declare_component
 
+from attention.board.heatmap import Panel
+from attention.board.offline import PLOTLY, SCRIPTS, STATIC
 from attention.ui.state import translator
-from attention.views.heatmap import Panel
-from attention.views.offline import PLOTLY, SCRIPTS, STATIC
 
 BRIDGE = (Path(__file__).parent / "component.js").read_text("utf-8")
 FOLDERS = {"plotly": (PLOTLY, ("plotly.min.js",)), "static": (STATIC, SCRIPTS)}
@@ -44,9 +44,9 @@ def show(key: str, data: Mapping[str, Any], on_pick: Callable[[dict[str, Any]], 
     st.session_state.board_component(key=key, data=payload, on_pick_change=picked)
 
 
-def plots(key: str, *panels: Panel, height: int = 280, side: str = "") -> None:
-    """Charts in a row, with no row to pick."""
-    show(key, {"panels": panels, "height": height, "side": side})
+def plots(key: str, *panels: Panel, height: int = 280, side: str = "", large: bool = False) -> None:
+    """Charts in a row, with no row to pick. `large` sizes their text for a projector."""
+    show(key, {"panels": panels, "height": height, "side": side, "large": large})
 
 
 @cache

@@ -7,11 +7,11 @@ import streamlit as st
 from attention import diagnose, limits
 from attention.errors import InputError
 from attention.settings import MASKS, SIZED, Settings
+from attention.text import render
 from attention.ui.exercise import show_diagnosis
 from attention.ui.matrix_box import ANSWER, Box, matrix_box
 from attention.ui.state import remembered, translator
 from attention.ui.widgets import bound, problem, segments, setter
-from attention.views.text import render
 
 
 @dataclass

@@ -7,18 +7,19 @@ from typing import Any
 import streamlit as st
 
 from attention import limits
+from attention.board.desk import Desk
 from attention.errors import InputError
 from attention.inputs import heads
 from attention.inputs.files import read_sentence
 from attention.inputs.heads import Typed
 from attention.inputs.own import assemble, keeps_tokens, with_numbers
+from attention.links import data_origin, typed_origin
 from attention.sentence import Sentence
 from attention.settings import own_view
-from attention.ui.desk import Desk, data_origin, typed_origin
+from attention.text import label, render
 from attention.ui.matrix_box import Box, matrix_box
 from attention.ui.state import translator
 from attention.ui.widgets import bound, menu, problem, segments
-from attention.views.text import label, render
 
 MODES = ("type", "grid", "paste", "file")
 

@@ -5,15 +5,15 @@ from dataclasses import dataclass, field
 
 import streamlit as st
 
+from attention.board.heatmap import weights_heatmap
 from attention.errors import InputError
+from attention.practice import feedback
 from attention.practice.diagnosis import Diagnosis
 from attention.practice.exercises import SPOTTED, Exercise
 from attention.ui import component
 from attention.ui.matrix_box import ANSWER, Box, matrix_box
 from attention.ui.state import translator
 from attention.ui.widgets import bound, html_table, notice, problem, setter
-from attention.views import feedback
-from attention.views.stages import weights_heatmap
 
 HINTS = 2
 

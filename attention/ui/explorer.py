@@ -7,14 +7,14 @@ from typing import Any
 import streamlit as st
 
 from attention import limits
+from attention.board.board import vector_panels
+from attention.board.desk import Desk
+from attention.board.stages import describe
 from attention.settings import COMPARISONS, FILLS, MASK_FORMS, MASKS, SIZED, STAGES, VARIANTS, Settings
+from attention.text import short
 from attention.ui import component, share
-from attention.ui.desk import Desk
 from attention.ui.state import translator, write_address
 from attention.ui.widgets import bound, menu, segments
-from attention.views.board import vector_panels
-from attention.views.stages import describe
-from attention.views.text import short
 
 HIDDEN: dict[str, Any] = {"label_visibility": "collapsed"}
 

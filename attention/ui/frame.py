@@ -8,10 +8,10 @@ from pathlib import Path
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
+from attention.board.offline import STATIC
 from attention.i18n import LANGUAGES, Translator
 from attention.ui.state import translator
 from attention.ui.widgets import menu
-from attention.views.offline import STATIC
 
 HERE = Path(__file__).parent
 PAGES = {name: HERE / "pages" / f"{name}.py" for name in ("explore", "learn", "practice", "models")}
@@ -46,6 +46,8 @@ def clear_for_presenting() -> None:
 
 @cache
 def _style(lang: str) -> str:
-    sheets = "".join(path.read_text("utf-8") for path in (STATIC / "board.css", HERE / "style.css"))
+    sheets = "".join(
+        path.read_text("utf-8") for path in (STATIC / "board.css", *sorted(HERE.glob("styles/*.css")))
+    )
     upload = json.dumps(Translator(lang)("paste.browse"), ensure_ascii=False)
     return f"<style>{sheets}:root {{ --ae-upload: {upload}; }}</style>"

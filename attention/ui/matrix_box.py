@@ -10,9 +10,9 @@ from attention.errors import InputError
 from attention.inputs.cells import Options
 from attention.inputs.matrices import decode, has_other_reading, read_matrix
 from attention.inputs.tables import Reading
+from attention.text import label, table
 from attention.ui.state import translator
 from attention.ui.widgets import bound, html_table, notice, problem
-from attention.views.text import label, table
 
 VECTORS = Options(largest=(limits.TOKENS, limits.WIDTH))
 ANSWER = Options(answer=True, largest=(limits.TOKENS, limits.TOKENS))

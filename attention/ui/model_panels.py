@@ -8,16 +8,16 @@ import numpy as np
 import streamlit as st
 
 from attention.arrays import Floats
+from attention.board.overview import mosaic, next_tokens
 from attention.pretrained import checkpoint, offered
+from attention.pretrained.desk import ModelDesk, most_tokens
 from attention.pretrained.model import Model, Run
 from attention.pretrained.offered import Result
 from attention.pretrained.ranking import HABITS, best_heads, head_scores
+from attention.text import number, numbered
 from attention.ui import component
-from attention.ui.model_desk import ModelDesk, most_tokens
 from attention.ui.state import translator
 from attention.ui.widgets import html_table, menu, problem, setter
-from attention.views.overview import mosaic, next_tokens
-from attention.views.text import number, numbered
 
 RANKED = 5
 JUMP = {"from": ".st-key-heads .ae-frame, [class*=st-key-rank_] button", "to": ".st-key-toolbar"}

@@ -5,15 +5,17 @@ from functools import partial
 import streamlit as st
 
 from attention import limits
+from attention.board.desk import Desk
+from attention.board.offline import offline_page
+from attention.board.poster import poster
+from attention.exports import qr
+from attention.exports.program import LIBRARIES, program
+from attention.exports.spreadsheet import stage_csv
 from attention.inputs.files import write_sentence
 from attention.settings import STAGES
 from attention.ui import component
-from attention.ui.desk import Desk
 from attention.ui.state import full_link, remembered, translator
 from attention.ui.widgets import bound, notice, segments
-from attention.views import exports, qr
-from attention.views.offline import offline_page
-from attention.views.poster import poster
 
 LONGEST_SHOWN = 20_000  # characters of code; more is only offered as a file
 
@@ -99,9 +101,7 @@ def _files(desk: Desk) -> None:
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             st.markdown(f"CSV {side}", width="content")
             for stage in STAGES:
-                table = partial(
-                    exports.stage_csv, sentence, view.change(**vars(settings), stage=stage), comma
-                )
+                table = partial(stage_csv, sentence, view.change(**vars(settings), stage=stage), comma)
                 name, key = f"attention-{stage}{side}.csv", f"csv_{stage}{side}"
                 st.download_button(t(f"stage.{stage}.name"), table, name, "text/csv", key, on_click="ignore")
 
@@ -120,8 +120,8 @@ def _code(desk: Desk) -> None:
     t = translator()
     library = remembered("code_library", lambda: "numpy")
     choose = partial(st.session_state.__setitem__, "code_library")
-    segments(t("share.code"), "library", exports.LIBRARIES, library, choose, label_visibility="collapsed")
-    code = exports.program(library, desk.sentence, desk.view, t)
+    segments(t("share.code"), "library", LIBRARIES, library, choose, label_visibility="collapsed")
+    code = program(library, desk.sentence, desk.view, t)
     st.download_button(
         t("share.save", kind=".py"), code, f"attention_{library}.py", "text/x-python", on_click="ignore"
     )

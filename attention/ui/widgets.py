@@ -9,8 +9,8 @@ from typing import Any
 import streamlit as st
 
 from attention.errors import InputError
+from attention.text import render
 from attention.ui.state import link_problems, translator
-from attention.views.text import render
 
 
 def bound(

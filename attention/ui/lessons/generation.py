@@ -6,15 +6,15 @@ import numpy as np
 import streamlit as st
 
 from attention import masks
+from attention.board.heatmap import mask_heatmap, weights_heatmap
 from attention.inputs.examples import examples
 from attention.lessons.generation import generate_steps, parallel_rows, stacked_rows
 from attention.lessons.grammar import END
+from attention.links import data_origin
+from attention.text import number, percent, table
 from attention.ui import component
-from attention.ui.desk import data_origin
 from attention.ui.lessons.parts import Lesson, choice, lab, learned_sentence, trained_pair
 from attention.ui.widgets import html_table
-from attention.views.stages import mask_heatmap, weights_heatmap
-from attention.views.text import number, percent, table
 
 EXAMPLE = "wo-ai-ni"
 

@@ -3,12 +3,12 @@
 import numpy as np
 import streamlit as st
 
+from attention.board.heatmap import mask_heatmap, weights_heatmap
 from attention.lessons.experiments import leak, padded_batch, with_fill
 from attention.settings import Settings
+from attention.text import percent
 from attention.ui import component
 from attention.ui.lessons.parts import Lesson, choice
-from attention.views.stages import mask_heatmap, weights_heatmap
-from attention.views.text import percent
 
 
 def pad_a_batch(lesson: Lesson) -> None:

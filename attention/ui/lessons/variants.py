@@ -5,12 +5,12 @@ from dataclasses import replace
 import streamlit as st
 
 from attention import tokenize
+from attention.board.heatmap import mask_heatmap
 from attention.settings import SIZED, VARIANTS, Settings
+from attention.text import table
 from attention.ui import component
 from attention.ui.lessons.parts import Lesson, slider
 from attention.ui.widgets import html_table
-from attention.views.stages import mask_heatmap
-from attention.views.text import table
 
 RULES = {
     "causal": "j <= i",

@@ -1,21 +1,19 @@
 """Why a mask: a later token moves earlier outputs, and a model that can see the answer copies it."""
 
-from dataclasses import replace
-
 import numpy as np
 import streamlit as st
 
+from attention.board.charts import line_chart
+from attention.board.heatmap import sentence_heatmap
 from attention.inputs.heads import Typed
 from attention.lessons.cheating import SAMPLES, SEEDS
 from attention.lessons.experiments import output_moves
+from attention.links import data_origin, typed_origin
 from attention.settings import Settings
+from attention.text import number, percent, table
 from attention.ui import component
-from attention.ui.desk import data_origin, typed_origin
 from attention.ui.lessons.parts import Lesson, choice, lab, learned_sentence, trained_pair
 from attention.ui.widgets import html_table
-from attention.views.charts import line_chart
-from attention.views.stages import stage_heatmap
-from attention.views.text import number, percent, table
 
 MASKS = {"without": Settings("none"), "with": Settings("causal")}
 
@@ -31,7 +29,7 @@ def change_a_word(lesson: Lesson) -> None:
 
     moves = {name: output_moves(first, now, causal=name == "with") for name in MASKS}
     plots = [
-        replace(stage_heatmap(now, settings.run(now), settings, t), title=t(f"learn.{name}")).panel(t)
+        sentence_heatmap(now, settings.run(now), t, t(f"learn.{name}")).panel(t)
         for name, settings in MASKS.items()
     ]
     rows = [
@@ -68,7 +66,7 @@ def train_two_models(lesson: Lesson) -> None:
         floor=(lesson.text("floor"), language.entropy),
     )
     plots = [
-        replace(stage_heatmap(s, MASKS[name].run(s), MASKS[name], t), title=t(f"learn.{name}")).panel(t)
+        sentence_heatmap(s, MASKS[name].run(s), t, t(f"learn.{name}")).panel(t)
         for name, s in sentences.items()
     ]
     component.plots("lesson", chart, *plots, height=250)

@@ -3,14 +3,14 @@
 import numpy as np
 import streamlit as st
 
+from attention.board.charts import line_chart
+from attention.board.heatmap import weights_heatmap
 from attention.inputs.examples import default_example, examples
 from attention.lessons.experiments import leak, ways_to_mask, with_fill
 from attention.settings import FILLS
+from attention.text import number, percent, short
 from attention.ui import component
 from attention.ui.lessons.parts import Lesson, choice, slider
-from attention.views.charts import line_chart
-from attention.views.stages import weights_heatmap
-from attention.views.text import number, percent, short
 
 STOPS = (0.0, -1.0, -2.0, -3.0, -5.0, -10.0, -1e9, -np.inf)
 CODE = {

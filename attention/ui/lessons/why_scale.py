@@ -5,14 +5,14 @@ from dataclasses import replace
 import streamlit as st
 
 from attention import attend, limits, tokenize
+from attention.board.charts import line_chart
+from attention.board.heatmap import weights_heatmap
 from attention.inputs.heads import Typed
 from attention.lessons.experiments import KEYS, ROWS, WIDTHS, sharpness
+from attention.links import typed_origin
+from attention.text import number, percent
 from attention.ui import component
-from attention.ui.desk import typed_origin
 from attention.ui.lessons.parts import Lesson, slider
-from attention.views.charts import line_chart
-from attention.views.stages import weights_heatmap
-from attention.views.text import number, percent
 
 
 def raise_the_width(lesson: Lesson) -> None:

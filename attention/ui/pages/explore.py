@@ -2,13 +2,14 @@
 
 import streamlit as st
 
+from attention.board.desk import Desk, open_link
 from attention.inputs.examples import examples
+from attention.links import OWN, read_typed
+from attention.text import label
 from attention.ui import explorer, frame, share
-from attention.ui.desk import OWN, Desk, open_link, read_typed
 from attention.ui.editor import Draft, editor
 from attention.ui.state import arrival, link_problems, remembered, translator
 from attention.ui.widgets import link_notices, menu
-from attention.views.text import label
 
 LINKED = "/"  # the picker's entry for a sentence that came by link; no file can have this name
 

@@ -6,15 +6,15 @@ from pathlib import PurePath
 import streamlit as st
 
 from attention import limits
+from attention.board.desk import Desk, open_link
 from attention.errors import InputError, excerpt
 from attention.i18n import catalogue
 from attention.inputs.examples import RECORDED, default_example, examples
 from attention.pretrained import checkpoint, offered
+from attention.pretrained.desk import ModelDesk
 from attention.settings import SWITCH
 from attention.ui import explorer, model_panels, share
-from attention.ui.desk import Desk, open_link
 from attention.ui.frame import PAGES, clear_for_presenting
-from attention.ui.model_desk import ModelDesk
 from attention.ui.state import arrival, from_link, link_problems, translator
 from attention.ui.widgets import bound, link_notices, menu, notice, problem, setter
 

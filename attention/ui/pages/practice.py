@@ -6,12 +6,12 @@ from functools import partial
 import streamlit as st
 
 from attention.practice.exercises import EXERCISES, VARIANTS, exercise
+from attention.practice.feedback import answer_key
 from attention.ui import debugging
 from attention.ui.exercise import Work, show
 from attention.ui.share import decimal_comma
 from attention.ui.state import arrival, from_link, remembered, translator, write_address
 from attention.ui.widgets import bound, link_notices, menu, notice, setter
-from attention.views.feedback import answer_key
 
 TOOLS = {"debug": debugging.own_result, "code": debugging.own_function}
 MOST_KEYS = 200

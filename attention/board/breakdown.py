@@ -9,7 +9,7 @@ from attention.core import Trace
 from attention.i18n import Translator
 from attention.sentence import Sentence
 from attention.settings import Settings
-from attention.views.text import label, number, percent, render
+from attention.text import label, number, percent, render
 
 MOST_TERMS = 8
 MOST_DIMENSIONS = 3

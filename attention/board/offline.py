@@ -9,13 +9,13 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+from attention.board import board, breakdown
+from attention.board.breakdown import Result
+from attention.board.stages import mask_name
 from attention.i18n import Translator
 from attention.sentence import Sentence
 from attention.settings import STAGES, View
-from attention.views import board, breakdown
-from attention.views.breakdown import Result
-from attention.views.stages import mask_name
-from attention.views.text import label, render
+from attention.text import label, render
 
 STATIC = Path(__file__).parent / "static"
 PLOTLY = Path(str(files("plotly"))) / "package_data"

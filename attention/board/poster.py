@@ -4,11 +4,11 @@ import textwrap
 from collections.abc import Collection
 from typing import Any
 
+from attention.board import board, breakdown, stages
 from attention.i18n import Translator
 from attention.sentence import Sentence
 from attention.settings import View
-from attention.views import board, breakdown, stages
-from attention.views.text import for_plotly, label
+from attention.text import for_plotly, label
 
 INK = "#1b1f24"
 

@@ -1,20 +1,18 @@
 """The five stages: for each, a table, a sentence, a formula and a line of NumPy, all from the settings."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from attention.arrays import Floats, Mask
+from attention.arrays import Floats
+from attention.board.heatmap import Heatmap, magnitude, mask_heatmap, weights_heatmap
 from attention.core import Trace
 from attention.i18n import Translator
 from attention.sentence import Sentence
 from attention.settings import FILLS, SIZED, Settings
-from attention.views.heatmap import Heatmap, magnitude
-from attention.views.text import short
+from attention.text import short
 
-SOFT = 3  # a scale this many times too wide gives soft colours
 FILL_CODE = {"-inf": "-np.inf", "-1e9": "-1e9", "0": "0.0"}
 FORM_CODE = {"ones": "allowed.astype(int)", "additive": "np.where(allowed, 0, -np.inf)"}
 
@@ -49,28 +47,6 @@ def stage_heatmap(
         plot = replace(plot, limit=magnitude(trace.scores), blocked=blocked, write_blocked=True)
     numbers = {"score": trace.scores, "scaled": trace.scaled}
     return replace(plot, hover=_hover(sentence, settings, stage, t), hover_numbers=numbers)
-
-
-def weights_heatmap(
-    weights: Floats,
-    rows: Sequence[str],
-    columns: Sequence[str],
-    t: Translator,
-    allowed: Mask | None = None,
-    title: str = "",
-) -> Heatmap:
-    blocked = np.zeros(weights.shape, dtype=bool) if allowed is None else ~allowed
-    plot = Heatmap(weights, rows, columns, t("stage.weights.name"), title, t("plot.query"), t("plot.key"))
-    return replace(plot, blocked=blocked & ~np.isnan(weights), leaking=blocked & (weights > 0))
-
-
-def mask_heatmap(
-    allowed: Mask, rows: Sequence[str], columns: Sequence[str], t: Translator, title: str = ""
-) -> Heatmap:
-    plot = Heatmap(
-        allowed.astype(float), rows, columns, t("stage.mask.name"), title, t("plot.query"), t("plot.key")
-    )
-    return replace(plot, blocked=~allowed, limit=SOFT, write=short, write_blocked=True, colour_key=False)
 
 
 def _hover(sentence: Sentence, settings: Settings, stage: str, t: Translator) -> tuple[str, str]:

@@ -4,13 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from attention import limits
+from attention.board.desk import Desk
+from attention.board.stages import describe
 from attention.errors import InputError
 from attention.i18n import LANGUAGES, Translator
+from attention.links import view_from
 from attention.pretrained.model import Model
 from attention.pretrained.offered import Result, shared_result
 from attention.settings import Settings, View, differences, spell
-from attention.ui.desk import Desk, view_from
-from attention.views.stages import describe
 
 
 @dataclass

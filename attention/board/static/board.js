@@ -113,7 +113,7 @@ AttentionExplorer.Board = class {
     const { present, height, side } = this.data;
     const style = getComputedStyle(this.root);
     const wide = this.root.clientWidth > 700;
-    const big = present && wide;
+    const big = (present || this.data.large) && wide;
     const size = big ? Math.max(22, Math.min(innerHeight / 27, innerWidth / 48)) : wide ? 16 : 13;
     const pageTop = this.root.closest("[data-testid=stMainBlockContainer], body").getBoundingClientRect().top;
     const rooms = this.views.map((view) => {

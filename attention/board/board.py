@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from attention.board import breakdown, stages
+from attention.board.breakdown import Result
+from attention.board.heatmap import Heatmap, Panel, magnitude
 from attention.i18n import Translator
 from attention.sentence import Sentence
 from attention.settings import Settings, View
-from attention.views import breakdown, stages
-from attention.views.breakdown import Result
-from attention.views.heatmap import Heatmap, Panel, magnitude
-from attention.views.text import numbered, render, short
+from attention.text import numbered, render, short
 
 Board = dict[str, Any]
 

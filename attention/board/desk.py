@@ -7,18 +7,16 @@ from typing import Any
 from urllib.parse import urlencode
 
 from attention import limits
+from attention.board.board import Board, board
+from attention.board.heatmap import MOST_NUMBERS
 from attention.errors import InputError, excerpt
 from attention.i18n import Translator
-from attention.inputs import heads
 from attention.inputs.examples import default_example, examples
-from attention.inputs.files import pack, unpack
-from attention.inputs.heads import Typed
+from attention.inputs.files import unpack
+from attention.links import OWN, read_typed, typed_origin, view_from
 from attention.sentence import Sentence
-from attention.settings import Settings, View, choose, differences, own_view, read_view, spell
-from attention.views.board import Board, board
-from attention.views.heatmap import MOST_NUMBERS
+from attention.settings import Settings, View, differences, own_view, read_view, spell
 
-OWN = "own"  # the picker's entry for the visitor's own input; in a link, it marks input that did not fit
 ALWAYS_WRITTEN = ("mask", "scale", "stage", "row")
 
 _small_board = lru_cache(maxsize=256)(board)  # a class flips between the same few states of one example
@@ -94,26 +92,6 @@ class Desk:
         return {**origin, **{name: spell(value) for name, value in written.items()}}
 
 
-def typed_origin(typed: Typed) -> dict[str, str]:
-    untrained = {"d": str(typed.d), "seed": str(typed.seed)} if typed.vectors == "untrained" else {}
-    return {"text": typed.text, "vectors": typed.vectors, **untrained}
-
-
-def data_origin(sentence: Sentence) -> dict[str, str]:
-    packed = pack(sentence)
-    return {"data": packed} if packed else {"example": OWN}
-
-
-def read_typed(link: Mapping[str, str], problems: list[InputError]) -> Typed:
-    typed = Typed(link.get("text", ""))
-    for name, choices in (("vectors", heads.HEADS), ("d", heads.WIDTHS), ("seed", heads.SEEDS)):
-        try:
-            typed = replace(typed, **{name: choose(name, link[name], choices)}) if name in link else typed
-        except InputError as problem:
-            problems.append(problem)
-    return typed
-
-
 def open_link(
     link: Mapping[str, str], lang: str, problems: list[InputError], current: Desk | None = None
 ) -> Desk:
@@ -125,15 +103,6 @@ def open_link(
         sentence, origin = _sentence({}, lang, problems, None)
     base = own_view(sentence) if origin.get("example", OWN) != OWN else View()
     return Desk(sentence, origin, view_from(link, base, len(sentence.q), problems))
-
-
-def view_from(link: Mapping[str, str], base: View, rows: int, problems: list[InputError]) -> View:
-    view, bad = read_view(link, base)
-    problems += bad
-    if view.row >= rows:
-        problems.append(InputError("bad_value", name="row", value=view.row))
-        return replace(view, row=min(base.row, rows - 1))
-    return view
 
 
 def _sentence(

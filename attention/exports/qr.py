@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 import segno
 
 from attention.i18n import Translator
-from attention.views.text import render
+from attention.text import render
 
 
 def is_local(link: str) -> bool:

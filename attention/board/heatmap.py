@@ -7,20 +7,23 @@ switch takes. The tests validate them instead. Pixel sizes are left to static/fi
 import base64
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from attention.arrays import Floats, Mask
+from attention.board.colours import ALERT, NEUTRAL, SHARES, SIGNED, Scale
+from attention.core import Trace
 from attention.i18n import Translator
-from attention.views.colours import ALERT, NEUTRAL, SHARES, SIGNED, Scale
-from attention.views.text import for_plotly, label, number, render, table
+from attention.sentence import Sentence
+from attention.text import for_plotly, label, number, render, short, table
 
 Panel = dict[str, Any]  # what static/board.js draws: a figure and its trimmings
 
 MOST_NUMBERS = 16  # rows or columns; beyond this, numbers do not fit in the cells
 MOST_TICKS = 32
+SOFT = 3  # a scale this many times too wide gives soft colours
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,6 +145,32 @@ class Heatmap:
             "text": [text for row in texts for text in row if text],
             "textfont": {"color": np.where(np.isnan(z), NEUTRAL, ink)[i, j].tolist()},
         }
+
+
+def weights_heatmap(
+    weights: Floats,
+    rows: Sequence[str],
+    columns: Sequence[str],
+    t: Translator,
+    allowed: Mask | None = None,
+    title: str = "",
+) -> Heatmap:
+    blocked = np.zeros(weights.shape, dtype=bool) if allowed is None else ~allowed
+    plot = Heatmap(weights, rows, columns, t("stage.weights.name"), title, t("plot.query"), t("plot.key"))
+    return replace(plot, blocked=blocked & ~np.isnan(weights), leaking=blocked & (weights > 0))
+
+
+def sentence_heatmap(sentence: Sentence, trace: Trace, t: Translator, title: str = "") -> Heatmap:
+    return weights_heatmap(trace.weights, sentence.queries, sentence.tokens, t, trace.allowed, title)
+
+
+def mask_heatmap(
+    allowed: Mask, rows: Sequence[str], columns: Sequence[str], t: Translator, title: str = ""
+) -> Heatmap:
+    plot = Heatmap(
+        allowed.astype(float), rows, columns, t("stage.mask.name"), title, t("plot.query"), t("plot.key")
+    )
+    return replace(plot, blocked=~allowed, limit=SOFT, write=short, write_blocked=True, colour_key=False)
 
 
 def magnitude(*tables: Floats) -> float:

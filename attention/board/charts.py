@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from attention.views.colours import NEUTRAL
-from attention.views.heatmap import Panel
-from attention.views.text import for_plotly, number, short, table
+from attention.board.colours import NEUTRAL
+from attention.board.heatmap import Panel
+from attention.text import for_plotly, number, short, table
 
 # Colour and dash both tell the lines apart. The colours are Okabe and Ito's.
 STYLES = (("#1f8ad0", "solid"), ("#e06c00", "dash"), ("#009e73", "dot"))

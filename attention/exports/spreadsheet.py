@@ -1,17 +1,14 @@
-"""The table on screen as a CSV file, or as a program that prints it."""
+"""The table on screen as a CSV file."""
 
 import csv
 import io
 import math
 import re
 
-from attention.i18n import Translator
+from attention.board.stages import stage_table
 from attention.sentence import Sentence
 from attention.settings import View
-from attention.views.stages import stage_table
-from attention.views.text import render
 
-LIBRARIES = {"numpy": "NumPy", "torch": "PyTorch", "tensorflow": "TensorFlow"}
 NOT_TEXT = re.compile(r"\s*(?:[-+=@＝＋－＠']|\.?\d|(?:true|false)$)|[\t\r]", re.IGNORECASE)
 
 
@@ -35,18 +32,3 @@ def spreadsheet(rows: list[list[str | float]], decimal_comma: bool = False) -> b
     text = io.StringIO()
     csv.writer(text, delimiter=";" if decimal_comma else ",").writerows([map(cell, row) for row in rows])
     return text.getvalue().encode("utf-8-sig")
-
-
-def program(library: str, sentence: Sentence, view: View, t: Translator) -> str:
-    """A script that needs only that library. Tokens appear in it as string literals, and nowhere else."""
-    printed = {"scale": "scaled", "mask": view.form}.get(view.stage, view.stage)
-    return render(
-        f"{library}.py.jinja",
-        t=t,
-        sentence=sentence,
-        view=view,
-        matrices={name.upper(): getattr(sentence, name).tolist() for name in "qkv"},
-        is_pad=list(sentence.is_pad) if view.pad and any(sentence.is_pad) else None,
-        has_empty_row=not view.run(sentence).weights.any(axis=-1).all(),
-        printed=printed,
-    )

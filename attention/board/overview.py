@@ -6,10 +6,10 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from attention.arrays import Floats, Mask
+from attention.board.colours import SHARES
+from attention.board.heatmap import Heatmap, Panel, binary
 from attention.i18n import Translator
-from attention.views.colours import SHARES
-from attention.views.heatmap import Heatmap, Panel, binary
-from attention.views.text import BLANKS, number, table
+from attention.text import BLANKS, number, table
 
 MOST_DOTS = 24  # along a tile's side
 LIKELIEST = 5

@@ -8,13 +8,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from attention.arrays import Floats
+from attention.board.heatmap import SOFT, Heatmap, Panel, magnitude, weights_heatmap
+from attention.exports.spreadsheet import spreadsheet
 from attention.i18n import Translator
 from attention.practice.diagnosis import Diagnosis
 from attention.practice.exercises import Exercise, exercise
-from attention.views.exports import spreadsheet
-from attention.views.heatmap import Heatmap, Panel, magnitude
-from attention.views.stages import SOFT, weights_heatmap
-from attention.views.text import number, short, table
+from attention.text import number, short, table
 
 if TYPE_CHECKING:  # the app must not so much as import the module that runs students' code
     from attention.practice.check import Outcome

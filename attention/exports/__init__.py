@@ -1,0 +1,1 @@
+"""What can be taken away: spreadsheets, programs and QR codes."""

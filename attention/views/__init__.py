@@ -1,1 +1,0 @@
-"""Numbers in, figures and HTML out. Nothing here imports Streamlit."""
