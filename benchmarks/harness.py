@@ -70,8 +70,11 @@ def running(
 
 
 @contextmanager
-def serve(command: Sequence[str] = CONSOLE, base: str = "", **options: Any) -> Iterator[Server]:
-    port = free_port()
+def serve(
+    command: Sequence[str] = CONSOLE, base: str = "", port: int | None = None, **options: Any
+) -> Iterator[Server]:
+    """The app on a free port, or on the `port` of a stopped server, to restart it under its open pages."""
+    port = port or free_port()
     flags = ["--server.address=127.0.0.1", f"--server.port={port}", "--server.headless=true"]
     flags += ["--browser.gatherUsageStats=false", f"--server.baseUrlPath={base}"]
     with running([*command, *flags], port, f"{base}/_stcore/health", **options) as server:
