@@ -1,6 +1,6 @@
 """The checks that stand in front of `attend`, kept apart so that core.py shows only the formula."""
 
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -13,10 +13,27 @@ Mask = NDArray[np.bool_]
 Ids = NDArray[np.int64]
 
 
+def as_array(values: Any) -> NDArray[Any]:
+    """np.asarray that also takes tensors with gradients, on any device, and in bfloat16, which NumPy lacks.
+
+    A tensor is known by its methods, so PyTorch is never imported. What is no array raises ValueError.
+    """
+    try:
+        if hasattr(values, "detach"):
+            narrow = values.is_floating_point() and values.element_size() < 4
+            values = values.detach().cpu().float() if narrow else values.detach().cpu()
+        array = np.asarray(values)
+    except (AttributeError, TypeError, RuntimeError) as error:
+        if not isinstance(values, list | tuple):
+            raise ValueError(error) from error
+        array = np.asarray([as_array(item) for item in values])  # a list of such tensors
+    return array.astype(np.float32) if array.dtype.name == "bfloat16" else array  # JAX's, TensorFlow's
+
+
 def real_array(name: str, values: ArrayLike) -> Floats:
     """Floats stay as wide as they are, but at least float32; whole numbers become float64."""
     try:
-        array = np.asarray(values)
+        array = as_array(values)
     except ValueError:
         raise InputError("not_numbers", name=name) from None
     if array.dtype.kind not in "fiub":
@@ -53,7 +70,7 @@ def checked_inputs(q: ArrayLike, k: ArrayLike, v: ArrayLike, fill: float) -> tup
 def boolean_array(name: str, values: ArrayLike) -> Mask:
     """Only booleans will do: in other people's code 1 and 0 each mean "allowed" about half the time."""
     try:
-        array = np.asarray(values)
+        array = as_array(values)
     except ValueError:
         raise InputError("not_boolean", name=name, dtype="object") from None
     if array.dtype != np.bool_:
@@ -70,3 +87,9 @@ def checked_mask(allowed: ArrayLike | None, scores: tuple[int, ...], values: tup
         return np.broadcast_to(mask, batches + scores[-2:])
     except ValueError:
         raise InputError("mask_shape", mask=mask.shape, scores=scores) from None
+
+
+def whole_number(name: str, value: int, least: int) -> int:
+    if not isinstance(value, Integral) or value < least:
+        raise InputError("not_whole", name=name, value=value, least=least)
+    return value

@@ -35,6 +35,9 @@ def attend(
 
     `allowed` is boolean and broadcasts to (..., n, m); True means "may attend". Blocked scores are
     replaced by `fill`. With −∞ a blocked weight is exactly 0, and a row with no allowed key is all zeros.
+
+    Broadcasting matches axes from the right. Against (batch, heads, n, m), a (batch, 1, m) padding mask lands
+    on the heads, silently if batch equals heads. Give it a head axis: `allowed[:, None]`.
     """
     q, k, v = checked_inputs(q, k, v, fill)
     d = q.shape[-1]

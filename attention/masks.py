@@ -4,13 +4,10 @@ Each gives an (n, n_keys) table; combine tables with `&`. Query i sits at positi
 matters when the queries are the last few tokens of a longer text, as with a KV cache.
 """
 
-from numbers import Integral
-
 import numpy as np
 from numpy.typing import ArrayLike
 
-from attention.arrays import Ids, Mask, boolean_array
-from attention.errors import InputError
+from attention.arrays import Ids, Mask, boolean_array, whole_number
 
 __all__ = ["block", "causal", "padding", "prefix", "window"]
 
@@ -24,34 +21,28 @@ def causal(n: int, *, n_keys: int | None = None, offset: int = 0) -> Mask:
 def prefix(n: int, size: int, *, n_keys: int | None = None, offset: int = 0) -> Mask:
     """Causal, except that everyone sees the first `size` tokens."""
     i, j = _positions(n, n_keys, offset)
-    return (j <= i) | (j < _whole("size", size, least=0))
+    return (j <= i) | (j < whole_number("size", size, least=0))
 
 
 def block(n: int, size: int, *, n_keys: int | None = None, offset: int = 0) -> Mask:
     """Its own block of `size` tokens in full, and every earlier block."""
     i, j = _positions(n, n_keys, offset)
-    size = _whole("size", size, least=1)
+    size = whole_number("size", size, least=1)
     return j // size <= i // size
 
 
 def window(n: int, size: int, *, n_keys: int | None = None, offset: int = 0) -> Mask:
     """The last `size` keys, itself included."""
     i, j = _positions(n, n_keys, offset)
-    return (j <= i) & (j > i - _whole("size", size, least=1))
+    return (j <= i) & (j > i - whole_number("size", size, least=1))
 
 
 def padding(is_pad: ArrayLike) -> Mask:
-    """Block the padded keys for every query: (..., m) -> (..., 1, m)."""
+    """Block the padded keys for every query: (..., m) -> (..., 1, m). With heads, add `[:, None]`."""
     return ~np.atleast_1d(boolean_array("is_pad", is_pad))[..., None, :]
 
 
 def _positions(n: int, n_keys: int | None, offset: int) -> tuple[Ids, Ids]:
-    i = np.arange(_whole("n", n, least=1)) + _whole("offset", offset, least=0)
-    j = np.arange(_whole("n_keys", n if n_keys is None else n_keys, least=1))
+    i = np.arange(whole_number("n", n, least=1)) + whole_number("offset", offset, least=0)
+    j = np.arange(whole_number("n_keys", n if n_keys is None else n_keys, least=1))
     return i[:, None], j[None, :]  # (n, 1) and (1, m) broadcast to (n, m)
-
-
-def _whole(name: str, value: int, least: int) -> int:
-    if not isinstance(value, Integral) or value < least:
-        raise InputError("not_whole", name=name, value=value, least=least)
-    return value

@@ -73,8 +73,8 @@ def test_large_scores_do_not_overflow_the_softmax():
 
 
 def test_batch_and_head_axes_broadcast():
-    chance = np.random.default_rng(0)
-    q, k, v = chance.normal(size=(2, 3, 4, 5)), chance.normal(size=(3, 6, 5)), chance.normal(size=(6, 7))
+    rng = np.random.default_rng(0)
+    q, k, v = rng.normal(size=(2, 3, 4, 5)), rng.normal(size=(3, 6, 5)), rng.normal(size=(6, 7))
     is_pad = np.arange(6) >= np.array([[6], [4]])
     output = attend(q, k, v, masks.padding(is_pad)[:, None]).output
     for batch, head in np.ndindex(2, 3):

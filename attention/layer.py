@@ -1,0 +1,87 @@
+"""A whole attention layer: project X, split it into heads, attend in each, join them, and mix with W_O."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from attention.arrays import Floats
+from attention.core import Trace, attend
+from attention.positions import rotate
+from attention.shapes import Pairs, checked_layer
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    """One pass through a layer. Under RoPE, q and k are the turned vectors, which the scores come from."""
+
+    q: Floats  # (..., heads, n, d)
+    k: Floats  # (..., kv_heads, m, d)
+    v: Floats  # (..., kv_heads, m, dv)
+    heads: Trace  # (..., heads, n, m)   every stage of every head
+    joined: Floats  # (..., n, heads × dv) the heads' outputs side by side
+    output: Floats  # (..., n, width)      joined @ w_o
+
+
+def multi_head(
+    x: ArrayLike,
+    w_q: ArrayLike,
+    w_k: ArrayLike,
+    w_v: ArrayLike,
+    w_o: ArrayLike | None = None,
+    *,
+    heads: int = 1,
+    kv_heads: int | None = None,
+    context: ArrayLike | None = None,
+    allowed: ArrayLike | None = None,
+    scale: bool = True,
+    rope: Pairs | None = None,
+) -> Layer:
+    """Attend from x (..., n, width) to itself, or to a context (..., m, width), with several heads.
+
+    Projections are x @ w, so pass nn.Linear's weight transposed. `allowed` has two axes, or every axis of
+    (..., heads, n, m). With fewer `kv_heads` than `heads`, neighbouring heads share one K and V.
+    """
+    kv_heads = heads if kv_heads is None else kv_heads
+    x, context, w_q, w_k, w_v, w_o = checked_layer(
+        x, context, w_q, w_k, w_v, w_o, heads, kv_heads, allowed, rope
+    )
+
+    q = split_heads(x @ w_q, heads)  # (heads, n, d)
+    k = split_heads(context @ w_k, kv_heads)  # (kv_heads, m, d)
+    v = split_heads(context @ w_v, kv_heads)  # (kv_heads, m, dv)
+    if rope is not None:
+        q, k = rotate(q, pairs=rope), rotate(k, pairs=rope)  # never V
+
+    trace = attend_heads(q, k, v, allowed, scale=scale)  # (heads, n, m)
+    joined = join_heads(trace.output)  # (n, heads × dv)
+    output = joined if w_o is None else joined @ w_o  # (n, width)
+    return Layer(q, k, v, trace, joined, output)
+
+
+def split_heads(x: Floats, heads: int) -> Floats:
+    """Head h gets the h-th run of columns. A reshape straight to (heads, n, d) would mix the tokens."""
+    by_token = x.reshape(*x.shape[:-1], heads, -1)  # (n, heads, d)
+    return by_token.swapaxes(-3, -2)  # (heads, n, d)
+
+
+def attend_heads(
+    q: Floats,
+    k: Floats,
+    v: Floats,
+    allowed: ArrayLike | None = None,
+    *,
+    scale: bool = True,
+    fill: float = -np.inf,
+) -> Trace:
+    """Attend in every head at once. Where K and V have fewer heads than Q, each serves a group."""
+    group = q.shape[-3] // k.shape[-3]
+    if group > 1:
+        k, v = k.repeat(group, axis=-3), v.repeat(group, axis=-3)  # (heads, m, d)
+    return attend(q, k, v, allowed, scale=scale, fill=fill)
+
+
+def join_heads(x: Floats) -> Floats:
+    """The way back: each token's heads go side by side."""
+    by_token = x.swapaxes(-3, -2)  # (n, heads, d)
+    return by_token.reshape(*by_token.shape[:-2], -1)  # (n, heads × d)
