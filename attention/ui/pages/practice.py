@@ -9,7 +9,6 @@ from attention.practice.exercises import EXERCISES, VARIANTS, exercise
 from attention.practice.feedback import answer_key
 from attention.ui import debugging
 from attention.ui.exercise import Work, show
-from attention.ui.share import decimal_comma
 from attention.ui.state import arrival, from_link, remembered, translator, write_address
 from attention.ui.widgets import bound, link_notices, menu, notice, setter
 
@@ -35,6 +34,14 @@ write_address({"exercise": book.name, "variant": str(book.variant)})
 variant_range = {"min_value": VARIANTS[0], "max_value": VARIANTS[-1], "width": 140}
 
 
+def decimal_comma() -> bool:
+    """Indonesian Excel expects 0,5;1,5 where the English and Chinese ones expect 0.5,1.5."""
+    chosen = st.session_state.get("wants_comma", t.lang == "id")
+    remember = partial(st.session_state.__setitem__, "wants_comma")
+    bound(st.checkbox, t("practice.comma"), "comma", chosen, remember)
+    return chosen
+
+
 def teachers_key() -> None:
     bound(
         st.number_input, t("practice.first"), "key_first", book.first, setter(book, "first"), **variant_range
@@ -45,7 +52,7 @@ def teachers_key() -> None:
         return notice(t("practice.key_range", limit=MOST_KEYS), "error")
     key = partial(answer_key, book.name, variants, t, decimal_comma())
     st.download_button(
-        t("share.save", kind="CSV"), key, f"{book.name}-key.csv", "text/csv", on_click="ignore"
+        t("practice.save_key"), key, f"{book.name}-key.csv", "text/csv", on_click="ignore"
     )
 
 
