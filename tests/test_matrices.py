@@ -163,6 +163,16 @@ def test_a_workbook_is_refused_with_advice():
     assert "save it as CSV" in refusal(lambda: read_matrix(decode(workbook), IN_APP))
 
 
+@pytest.mark.parametrize("text", ["T F\nT T", "[[T, F], [T, T]]", "t,f\nt,t", "[T F; T T]", "a T F\nb T T"])
+def test_an_answer_may_spell_a_mask_with_t_and_f(text):
+    assert read_matrix(text, Options(answer=True)).values.tolist() == [[1, 0], [1, 1]]
+
+
+def test_a_reading_knows_how_many_decimals_were_written():
+    reading = read_matrix("8.0000 8 8. 0.25 12.5% 1.50e-3 1/3 -inf", Options(answer=True))
+    assert reading.decimals.tolist() == [[4, 0, 0, 2, 3, 5, np.inf, np.inf]]
+
+
 def test_limits():
     assert read_matrix(("1," * 255 + "1\n") * 512, IN_APP).values.shape == (512, 256)
     for text in ("1\n" * 513, "1," * 256 + "1", str([[1]] * 513), "1,2\n" * 2_000_000):

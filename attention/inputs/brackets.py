@@ -3,9 +3,8 @@
 import re
 from itertools import pairwise
 
-from attention.arrays import Floats
 from attention.errors import InputError, excerpt
-from attention.inputs.cells import Options, is_number, to_numbers
+from attention.inputs.cells import Options, Reading, is_number, to_numbers
 from attention.inputs.rows import split_rows
 
 # Only calls that leave the numbers as they are may be ignored; np.exp([...]) must not be.
@@ -34,7 +33,7 @@ def has_brackets(text: str) -> bool:
     return "[" in text and OPENING.search(text) is not None
 
 
-def read_brackets(text: str, options: Options) -> Floats:
+def read_brackets(text: str, options: Options) -> Reading:
     text = CONSTANT.sub("", SCALAR.sub(r"\1", re.sub(r"#.*|```\w*", "", text)))
     text = WRAPPERS.sub("", text)
     start, end = text.find("["), text.rfind("]") + 1

@@ -1,7 +1,7 @@
 """From cells of text to numbers."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -28,11 +28,22 @@ class Options:
             raise InputError("too_many_numbers", rows=self.largest[0], columns=self.largest[1])
 
 
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """The numbers, and what was set aside to reach them, so that a page can echo both."""
+
+    values: Floats
+    labels: tuple[str, ...] = ()
+    skipped: tuple[str, ...] = ()  # titles and the header
+    # How many decimals each cell was written with: 4 for 8.0000, 0 for 8, infinite for an exact 1/3.
+    decimals: Floats = field(default_factory=lambda: np.empty((0, 0)))
+
+
 def is_number(cell: str) -> bool:
     return NUMBER.fullmatch(cell) is not None
 
 
-def to_numbers(grid: Grid, options: Options, *, commas_are_decimal: bool = False) -> Floats:
+def to_numbers(grid: Grid, options: Options, *, commas_are_decimal: bool = False) -> Reading:
     if not grid or not any(grid):
         raise InputError("empty")
     widths = [len(row) for row in grid]
@@ -52,7 +63,7 @@ def to_numbers(grid: Grid, options: Options, *, commas_are_decimal: bool = False
     if not options.answer and not np.isfinite(values).all():
         i, j = np.argwhere(~np.isfinite(values))[0]
         raise InputError("cell_not_finite", row=i, column=j, cell=excerpt(grid[i][j]))
-    return values
+    return Reading(values, decimals=np.reshape([_decimals(cell) for cell in cells], values.shape))
 
 
 def _check_marks(cells: list[str], commas_are_decimal: bool) -> None:
@@ -70,6 +81,15 @@ def _check_marks(cells: list[str], commas_are_decimal: bool) -> None:
 def _decimal_mark(cell: str) -> str:
     last = max(cell.rfind(","), cell.rfind("."))
     return cell[last] if last >= 0 else ""
+
+
+def _decimals(cell: str) -> float:
+    if "/" in cell or cell.lower().lstrip("+-") in NAMED:
+        return np.inf
+    digits, _, exponent = cell.lower().removesuffix("%").partition("e")
+    mark = _decimal_mark(digits)
+    written = len(digits.rpartition(mark)[2]) if mark else 0
+    return written - float(exponent or 0) + 2 * cell.endswith("%")
 
 
 def _value(cell: str) -> float:

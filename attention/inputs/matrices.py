@@ -21,6 +21,7 @@ PLAIN_FORMS |= {"−": "-", "–": "-", "\u3000": " ", "\xa0": " ", "、": ",", 
 PLAIN_FORMS |= {"\ufeff": "", "\u200b": "", "\r\n": "\n", "\r": "\n"}
 TO_PLAIN = re.compile("|".join(map(re.escape, PLAIN_FORMS)))
 CUT_SHORT = re.compile(r"(?<![\w.])\.\.\.(?![\w.])")
+TRUTH_LETTER = re.compile(r"(?<![^\s,;|\[(])[TF](?![^\s,;|\])])", re.IGNORECASE)
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "cp1252"]  # what our users' spreadsheets save
 
 
@@ -40,9 +41,11 @@ def read_matrix(text: str, options: Options) -> Reading:
         raise InputError("not_text")
     if "..." in text and CUT_SHORT.search(text):
         raise InputError("cut_short")
+    if options.answer:
+        text = TRUTH_LETTER.sub(lambda letter: "True" if letter[0] in "Tt" else "False", text)
     if "[" not in text and re.match(r"\s*\([\s(]*[-+.\d]", text):  # tuples
         text = text.replace("(", "[").replace(")", "]")
-    return Reading(read_brackets(text, options)) if has_brackets(text) else read_table(text, options)
+    return read_brackets(text, options) if has_brackets(text) else read_table(text, options)
 
 
 def has_other_reading(text: str, options: Options) -> bool:

@@ -1,14 +1,16 @@
 """A matrix as a table (CSV, a spreadsheet paste, Markdown, a pandas print) with title, header and labels."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 
 from attention.arrays import Floats
 from attention.errors import InputError, excerpt
-from attention.inputs.cells import Grid, Options, is_number, to_numbers
+from attention.inputs.cells import Grid, Options, Reading, is_number, to_numbers
 from attention.inputs.rows import split_rows
+
+__all__ = ["Reading", "read_table"]
 
 # A column under one of these headings labels the rows, even where the labels are numbers.
 LABEL_HEADINGS = {"", "#", "unnamed: 0", "id", "index", "label", "no", "pos", "position", "row"}
@@ -21,15 +23,6 @@ COMMENT = re.compile(r" *# +[^\W\d_]{2}")  # not the token #, nor a spreadsheet'
 QUOTED_WORDS = re.compile(r'(?<![^\n,;\t])"(?![-+.,;\d\s])(?:[^"\t]|""){1,500}+"(?=[,;\t]|\n\s*\S)')
 BROKEN_NUMBER = re.compile(r"[-+.]?\d|#[A-Z/0]+[!?]$|#N/A$")  # 1O, 2x, #REF!
 TOTALS = {"total", "totals", "sum", "jumlah", "合计", "总计"}
-
-
-@dataclass(frozen=True, eq=False)
-class Reading:
-    """The numbers, and what was set aside to reach them, so that a page can echo both."""
-
-    values: Floats
-    labels: tuple[str, ...] = ()
-    skipped: tuple[str, ...] = ()  # titles and the header
 
 
 def read_table(text: str, options: Options) -> Reading:
@@ -61,10 +54,10 @@ def read_table(text: str, options: Options) -> Reading:
     while min(map(len, body)) > 1 and _is_labels([row[0] for row in body], header):
         labels = tuple(row[0].removeprefix("'") or row[0] for row in body)
         header, body = header[1:], [row[1:] for row in body]
-    values = to_numbers(body, options, commas_are_decimal=separator == ";")
-    if len(labels) > 2 and labels[-1].lower().rstrip(":") in TOTALS and _ends_with_sums(values):
+    reading = to_numbers(body, options, commas_are_decimal=separator == ";")
+    if len(labels) > 2 and labels[-1].lower().rstrip(":") in TOTALS and _ends_with_sums(reading.values):
         raise InputError("total_row", label=labels[-1])
-    return Reading(values, labels, tuple(excerpt(line.strip()) for line in lines[:start]))
+    return replace(reading, labels=labels, skipped=tuple(excerpt(line.strip()) for line in lines[:start]))
 
 
 def _is_heading(row: list[str], below: Grid, separator: str) -> bool:
