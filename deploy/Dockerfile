@@ -11,4 +11,6 @@ RUN pip install --no-cache-dir "/source${EXTRAS}" && useradd --create-home explo
 
 USER explorer
 EXPOSE 8501
-ENTRYPOINT ["attention-explorer", "--server.address=0.0.0.0", "--server.headless=true"]
+# Variables, not flags, so that `docker run -e` can change them.
+ENV STREAMLIT_SERVER_ADDRESS=0.0.0.0 STREAMLIT_SERVER_HEADLESS=true
+ENTRYPOINT ["attention-explorer"]
