@@ -1,4 +1,4 @@
-name: Demo page
+name: Demo site
 
 on:
   push:
@@ -24,12 +24,9 @@ jobs:
         with:
           python-version: "3.12"
       - run: pip install .
-      - run: |
-          attention-explorer export sentences/the-cat.json site/index.html
-          attention-explorer export sentences/kucing.json site/id.html --lang id
-          attention-explorer export sentences/wo-ai-ni.json site/zh.html --lang zh
-      - uses: actions/upload-pages-artifact@v4
+      - run: attention-explorer site site
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: site
       - id: deploy
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
