@@ -2,8 +2,9 @@
 
 import streamlit as st
 
-from attention.ui import component, frame, state
+from attention.ui import component, failures, frame, state
 
+failures.hide_tracebacks()
 state.choose_language()
 t = state.translator()
 st.set_page_config(page_title=t("app.name"), page_icon=frame.HERE / "icon.svg", layout="wide")
@@ -16,3 +17,4 @@ pages = {
 page = st.navigation(list(pages.values()), position="hidden")
 frame.header(pages, page)
 page.run()
+failures.rerun_on_reconnect()
