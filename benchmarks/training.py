@@ -1,4 +1,4 @@
-"""How long the first lesson's pair of models takes to train, and how often the effect shows."""
+"""How long the why-mask lesson's pair of models takes to train, and how often the effect shows."""
 
 import time
 from statistics import median

@@ -30,10 +30,10 @@ def test_a_later_word_moves_earlier_outputs_only_without_the_mask(lang):
 
 @pytest.mark.parametrize("causal", [False, True])
 def test_gradients_match_finite_differences(causal):
-    chance, language = np.random.default_rng(0), grammar("en")
-    sentences = language.sample(4, chance)
-    shapes = initial(len(language.words), sentences.shape[1] - 1, 5, chance)
-    p = {name: chance.normal(0, 0.5, x.shape) for name, x in shapes.items()}
+    rng, language = np.random.default_rng(0), grammar("en")
+    sentences = language.sample(4, rng)
+    shapes = initial(len(language.words), sentences.shape[1] - 1, 5, rng)
+    p = {name: rng.normal(0, 0.5, x.shape) for name, x in shapes.items()}
     for name, gradient in loss_and_gradients(p, sentences, causal)[1].items():
         measured = np.zeros_like(gradient)
         for index in np.ndindex(gradient.shape):

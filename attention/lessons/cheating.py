@@ -8,9 +8,10 @@ import numpy as np
 
 from attention.arrays import Floats, Ids
 from attention.lessons.grammar import END, START, Grammar, grammar
-from attention.lessons.tiny_model import Parameters, forward, initial, loss_and_gradients, surprise
+from attention.lessons.tiny_model import Parameters, forward, initial, loss_and_gradients, cross_entropy
 
-D, STEPS, BATCH, RATE = 32, 300, 32, 0.01
+D, STEPS, BATCH = 32, 300, 32
+LEARNING_RATE, BETA1, BETA2, EPSILON = 0.01, 0.9, 0.99, 1e-8  # Adam
 SLOW = {"q": 0.1, "k": 0.1}  # or attention hardens on a first guess before V has anything to offer
 SAMPLES = 200
 SEEDS = range(1000)
@@ -42,45 +43,46 @@ class Pair:
 
 
 def train(language: Grammar, causal: bool, seed: int, progress: Callable[[float], object]) -> Trained:
-    chance = np.random.default_rng(seed)  # so both models get the same start and the same sentences
-    p = initial(len(language.words), language.sentences.shape[1] - 1, D, chance)
-    mean, square = ({name: np.zeros_like(x) for name, x in p.items()} for _ in range(2))
+    rng = np.random.default_rng(seed)  # so both models get the same start and the same sentences
+    p = initial(len(language.words), language.sentences.shape[1] - 1, D, rng)
+    m = {name: np.zeros_like(x) for name, x in p.items()}  # Adam's running mean of each gradient
+    v = {name: np.zeros_like(x) for name, x in p.items()}  # and of its square
     losses = []
     for step in range(1, STEPS + 1):
-        loss, gradients = loss_and_gradients(p, language.sample(BATCH, chance), causal)
+        loss, gradients = loss_and_gradients(p, language.sample(BATCH, rng), causal)
         losses.append(loss)
-        rate = RATE * min(1, 3 * (1 - step / STEPS) + 0.02)  # slow down at the end, to settle
-        for name, gradient in gradients.items():  # Adam
-            mean[name] += 0.1 * (gradient - mean[name])
-            square[name] += 0.01 * (gradient**2 - square[name])
-            move = mean[name] / (1 - 0.9**step) / (np.sqrt(square[name] / (1 - 0.99**step)) + 1e-8)
-            p[name] -= rate * SLOW.get(name, 1) * move
+        rate = LEARNING_RATE * min(1, 3 * (1 - step / STEPS) + 0.02)  # slow down at the end, to settle
+        for name, gradient in gradients.items():
+            m[name] = BETA1 * m[name] + (1 - BETA1) * gradient
+            v[name] = BETA2 * v[name] + (1 - BETA2) * gradient**2
+            m_hat, v_hat = m[name] / (1 - BETA1**step), v[name] / (1 - BETA2**step)
+            p[name] -= rate * SLOW.get(name, 1) * m_hat / (np.sqrt(v_hat) + EPSILON)
         if step % 30 == 0:
             progress(step / STEPS)
 
     ids, targets = language.sentences[:, :-1], language.sentences[:, 1:]
     whole = forward(p, ids, causal)
-    so_far = np.stack([next_chances(p, ids[:, : n + 1], causal) for n in range(ids.shape[1])], axis=1)
-    generated = generate(p, language, causal, chance)
+    so_far = np.stack([next_probabilities(p, ids[:, : n + 1], causal) for n in range(ids.shape[1])], axis=1)
+    generated = generate(p, language, causal, rng)
     return Trained(
         p,
         losses,
-        loss_in_view=surprise(whole.chances, targets),
-        loss_from_prefix=surprise(so_far, targets),
+        loss_in_view=cross_entropy(whole.probabilities, targets),
+        loss_from_prefix=cross_entropy(so_far, targets),
         weight_on_next=float(np.diagonal(whole.trace.weights, 1, -2, -1).mean()),
         generated=generated,
         grammatical=float(np.mean([language.allows(sentence) for sentence in generated])),
     )
 
 
-def next_chances(p: Parameters, so_far: Ids, causal: bool) -> Floats:
-    return forward(p, so_far, causal).chances[:, -1]  # (batch, words)
+def next_probabilities(p: Parameters, so_far: Ids, causal: bool) -> Floats:
+    return forward(p, so_far, causal).probabilities[:, -1]  # (batch, words)
 
 
-def generate(p: Parameters, language: Grammar, causal: bool, chance: np.random.Generator) -> list[list[int]]:
+def generate(p: Parameters, language: Grammar, causal: bool, rng: np.random.Generator) -> list[list[int]]:
     ids = np.full((SAMPLES, 1), language.words.index(START))
     for _ in p["position"]:
-        ids = np.c_[ids, chance.multinomial(1, next_chances(p, ids, causal)).argmax(axis=1)]
+        ids = np.c_[ids, rng.multinomial(1, next_probabilities(p, ids, causal)).argmax(axis=1)]
     end = language.words.index(END)
     return [row[: row.index(end) + 1] if end in row else row for row in ids.tolist()]
 

@@ -17,20 +17,20 @@ class Step:
     values: Floats
     row: Floats  # (len(ids),)  the only weights that this step computes
     chosen: int
-    chance: float
+    probability: float
 
 
 def generate_steps(p: Parameters, language: Grammar, seed: int = 0) -> list[Step]:
-    draw = np.random.default_rng(seed)
+    rng = np.random.default_rng(seed)
     ids, steps = [language.words.index(START)], []
     keys = values = np.empty((0, len(p["k"])))
     for position in p["position"]:
         x = (p["token"][ids[-1]] + position)[None]  # (1, d)  only the newest token
         keys, values = np.r_[keys, x @ p["k"]], np.r_[values, x @ p["v"]]
         trace = attend(x @ p["q"], keys, values)  # no mask: the future is not in the cache
-        chances = softmax((x + trace.output) @ p["out"])[0]  # (words,)
-        chosen = int(draw.choice(len(chances), p=chances))
-        steps.append(Step(ids, keys, values, trace.weights[0], chosen, float(chances[chosen])))
+        probabilities = softmax((x + trace.output) @ p["out"])[0]  # (words,)
+        chosen = int(rng.choice(len(probabilities), p=probabilities))
+        steps.append(Step(ids, keys, values, trace.weights[0], chosen, float(probabilities[chosen])))
         if language.words[chosen] == END:
             break
         ids = [*ids, chosen]

@@ -41,8 +41,8 @@ class Grammar:
         count, length = self.sentences.shape
         return math.log(count) / (length - 1)
 
-    def sample(self, count: int, chance: np.random.Generator) -> Ids:
-        return self.sentences[chance.integers(len(self.sentences), size=count)]
+    def sample(self, count: int, rng: np.random.Generator) -> Ids:
+        return self.sentences[rng.integers(len(self.sentences), size=count)]
 
     def allows(self, ids: Sequence[int]) -> bool:
         return len(ids) == self.sentences.shape[1] and bool((self.sentences == ids).all(axis=1).any())

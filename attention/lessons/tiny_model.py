@@ -20,16 +20,14 @@ class Pass:
     v: Floats
     trace: Trace
     hidden: Floats  # (batch, n, d)
-    chances: Floats  # (batch, n, words)  of each word coming next
+    probabilities: Floats  # (batch, n, words)  of each word coming next
 
 
-def initial(words: int, positions: int, d: int, chance: np.random.Generator) -> Parameters:
+def initial(words: int, positions: int, d: int, rng: np.random.Generator) -> Parameters:
     # Positions start louder than words, so that "the next position" is an easy thing to ask for.
     spreads = {"token": (words, d, 0.5), "position": (positions, d, 1.0), "out": (d, words, 0.02)}
     spreads |= {"q": (d, d, 0.02), "k": (d, d, 0.02), "v": (d, d, d**-0.5)}
-    return {
-        name: chance.normal(0, spread, (rows, columns)) for name, (rows, columns, spread) in spreads.items()
-    }
+    return {name: rng.normal(0, spread, (rows, columns)) for name, (rows, columns, spread) in spreads.items()}
 
 
 def forward(p: Parameters, ids: Ids, causal: bool) -> Pass:
@@ -41,9 +39,9 @@ def forward(p: Parameters, ids: Ids, causal: bool) -> Pass:
     return Pass(x, q, k, v, trace, hidden, softmax(hidden @ p["out"]))
 
 
-def surprise(chances: Floats, targets: Ids) -> float:
-    """The loss: the mean of −log(the chance given to the word that really came next)."""
-    return float(-np.log(np.take_along_axis(chances, targets[..., None], axis=-1) + 1e-300).mean())
+def cross_entropy(probabilities: Floats, targets: Ids) -> float:
+    """The loss: the mean of −log(the probability given to the word that really came next)."""
+    return float(-np.log(np.take_along_axis(probabilities, targets[..., None], axis=-1) + 1e-300).mean())
 
 
 def loss_and_gradients(p: Parameters, sentences: Ids, causal: bool) -> tuple[float, Parameters]:
@@ -52,7 +50,7 @@ def loss_and_gradients(p: Parameters, sentences: Ids, causal: bool) -> tuple[flo
     f = forward(p, ids, causal)
     weights, one_hot = f.trace.weights, np.eye(len(p["token"]))
 
-    d_logits = (f.chances - one_hot[targets]) / targets.size  # (batch, n, words)
+    d_logits = (f.probabilities - one_hot[targets]) / targets.size  # (batch, n, words)
     d_hidden = d_logits @ p["out"].T  # (batch, n, d)
     d_v = weights.mT @ d_hidden  # (batch, n, d)
     d_weights = d_hidden @ f.v.mT  # (batch, n, n)
@@ -64,7 +62,7 @@ def loss_and_gradients(p: Parameters, sentences: Ids, causal: bool) -> tuple[flo
     def summed(inputs: Floats, d_outputs: Floats) -> Floats:
         return (inputs.mT @ d_outputs).sum(axis=0)
 
-    return surprise(f.chances, targets), {
+    return cross_entropy(f.probabilities, targets), {
         "token": summed(one_hot[ids], d_x),
         "position": d_x.sum(axis=0),
         "out": summed(f.hidden, d_logits),

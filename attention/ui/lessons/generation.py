@@ -72,7 +72,7 @@ def one_at_a_time(lesson: Lesson) -> None:
         )
         st.text(
             lesson.text(
-                "drew", so_far=" ".join(tokens), word=spell([now.chosen])[0], chance=percent(now.chance)
+                "drew", so_far=" ".join(tokens), word=spell([now.chosen])[0], chance=percent(now.probability)
             )
         )
 
