@@ -27,7 +27,8 @@ def as_array(values: Any) -> NDArray[Any]:
         if not isinstance(values, list | tuple):
             raise ValueError(error) from error
         array = np.asarray([as_array(item) for item in values])  # a list of such tensors
-    return array.astype(np.float32) if array.dtype.name == "bfloat16" else array  # JAX's, TensorFlow's
+    is_bfloat16 = array.dtype.kind == "V" and array.dtype.name == "bfloat16"  # JAX's or TensorFlow's
+    return array.astype(np.float32) if is_bfloat16 else array
 
 
 def real_array(name: str, values: ArrayLike) -> Floats:
@@ -42,10 +43,15 @@ def real_array(name: str, values: ArrayLike) -> Floats:
     return array.astype(wide, copy=False)
 
 
-def finite_matrix(name: str, values: ArrayLike) -> Floats:
+def matrix(name: str, values: ArrayLike) -> Floats:
     array = real_array(name, values)
     if array.ndim < 2 or 0 in array.shape:
         raise InputError("not_matrix", name=name, shape=array.shape)
+    return array
+
+
+def finite_matrix(name: str, values: ArrayLike) -> Floats:
+    array = matrix(name, values)
     if not np.isfinite(array).all():
         index = np.argwhere(~np.isfinite(array))[0].tolist()
         raise InputError("not_finite", name=name, index=index, value=array[tuple(index)])

@@ -1,5 +1,6 @@
 """A whole attention layer: project X, split it into heads, attend in each, join them, and mix with W_O."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from attention.arrays import Floats
 from attention.core import Trace, attend
-from attention.positions import rotate
-from attention.shapes import Pairs, checked_layer
+from attention.positions import BASE, rotate
+from attention.shapes import Pairs, check_projected, checked_biases, checked_layer
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,24 +37,30 @@ def multi_head(
     allowed: ArrayLike | None = None,
     scale: bool = True,
     rope: Pairs | None = None,
+    rope_base: float = BASE,
+    biases: Sequence[ArrayLike | None] = (None, None, None),
+    fill: float = -np.inf,
 ) -> Layer:
     """Attend from x (..., n, width) to itself, or to a context (..., m, width), with several heads.
 
     Projections are x @ w, so pass nn.Linear's weight transposed. `allowed` has two axes, or every axis of
     (..., heads, n, m). With fewer `kv_heads` than `heads`, neighbouring heads share one K and V.
+    `biases` are those of Q, K and V.
     """
     kv_heads = heads if kv_heads is None else kv_heads
     x, context, w_q, w_k, w_v, w_o = checked_layer(
         x, context, w_q, w_k, w_v, w_o, heads, kv_heads, allowed, rope
     )
+    b_q, b_k, b_v = checked_biases(biases, (w_q, w_k, w_v))
 
-    q = split_heads(x @ w_q, heads)  # (heads, n, d)
-    k = split_heads(context @ w_k, kv_heads)  # (kv_heads, m, d)
-    v = split_heads(context @ w_v, kv_heads)  # (kv_heads, m, dv)
+    q = split_heads(x @ w_q + b_q, heads)  # (heads, n, d)
+    k = split_heads(context @ w_k + b_k, kv_heads)  # (kv_heads, m, d)
+    v = split_heads(context @ w_v + b_v, kv_heads)  # (kv_heads, m, dv)
+    check_projected((q, k, v), (w_q, w_k, w_v))
     if rope is not None:
-        q, k = rotate(q, pairs=rope), rotate(k, pairs=rope)  # never V
+        q, k = rotate(q, pairs=rope, base=rope_base), rotate(k, pairs=rope, base=rope_base)  # never V
 
-    trace = attend_heads(q, k, v, allowed, scale=scale)  # (heads, n, m)
+    trace = attend_heads(q, k, v, allowed, scale=scale, fill=fill)  # (heads, n, m)
     joined = join_heads(trace.output)  # (n, heads × dv)
     output = joined if w_o is None else joined @ w_o  # (n, width)
     return Layer(q, k, v, trace, joined, output)

@@ -1,5 +1,7 @@
 """Attention alone is blind to order. These are two ways to tell it where each token stands."""
 
+from functools import lru_cache
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -33,13 +35,18 @@ def rotate(x: ArrayLike, *, offset: int = 0, pairs: Pairs = "adjacent", base: fl
     else:
         first, second = slice(0, d // 2), slice(d // 2, d)
 
-    angle = _angles(n, d, offset, base)  # (n, d / 2)
-    cos, sin = np.cos(angle).astype(x.dtype), np.sin(angle).astype(x.dtype)
+    cos, sin = _cos_and_sin(n, d, offset, base, x.dtype.type)  # (n, d / 2) each
     a, b = x[..., first], x[..., second]  # (n, d / 2) each: the pairs, as points (a, b) in a plane
     turned = np.empty_like(x)
     turned[..., first] = a * cos - b * sin
     turned[..., second] = a * sin + b * cos
     return turned
+
+
+@lru_cache(maxsize=4)  # every layer of a model asks for the same angles
+def _cos_and_sin(n: int, d: int, offset: int, base: float, dtype: type) -> tuple[Floats, Floats]:
+    angle = _angles(n, d, offset, base)
+    return np.cos(angle).astype(dtype), np.sin(angle).astype(dtype)
 
 
 def _angles(n: int, width: int, offset: int, base: float) -> Floats:

@@ -1,13 +1,14 @@
 """The checks in front of `multi_head` and `rotate`, kept apart so that those show only the steps."""
 
 import math
+from collections.abc import Sequence
 from numbers import Real
 from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from attention.arrays import Floats, boolean_array, finite_matrix, whole_number
+from attention.arrays import Floats, boolean_array, finite_matrix, matrix, real_array, whole_number
 from attention.errors import InputError, excerpt
 
 Pairs = Literal["adjacent", "halves"]
@@ -41,7 +42,7 @@ def checked_layer(
     w_v = projection("w_v", w_v, source, context.shape)
     d, dv = head_widths(w_q.shape, w_k.shape, w_v.shape, heads, kv_heads)
     if w_o is not None:
-        w_o = projection("w_o", w_o, "joined", (*batches, n, int(heads * dv)))
+        w_o = projection("w_o", finite_matrix("w_o", w_o), "joined", (*batches, n, int(heads * dv)))
     if allowed is not None:
         check_head_mask(boolean_array("allowed", allowed).shape, (*batches, int(heads), n, m))
     if rope is not None:
@@ -51,13 +52,36 @@ def checked_layer(
 
 def projection(name: str, values: ArrayLike, source: str, shape: Shape) -> Floats:
     """A matrix that can multiply `source`, of this shape, from the right."""
-    w, width = finite_matrix(name, values), shape[-1]
+    w, width = matrix(name, values), shape[-1]
     if w.ndim > 2:
         raise InputError("projection_axes", name=name, w=w.shape, source=source, shape=shape)
     if len(w) != width:
         key = "projection_transposed" if w.shape[1] == width else "projection_rows"
         raise InputError(key, name=name, w=w.shape, source=source, shape=shape, width=width)
     return w
+
+
+def checked_biases(biases: Sequence[ArrayLike | None], projections: Sequence[Floats]) -> list[Floats | float]:
+    if not isinstance(biases, list | tuple) or len(biases) != len(projections):
+        raise InputError("three_biases")
+    checked: list[Floats | float] = []
+    for letter, values, w in zip("qkv", biases, projections, strict=True):
+        if values is None:
+            checked.append(0.0)
+            continue
+        bias = real_array(f"b_{letter}", values)
+        if bias.shape != w.shape[1:]:
+            raise InputError("bias_shape", letter=letter, bias=bias.shape, w=w.shape, columns=w.shape[1])
+        checked.append(bias)
+    return checked
+
+
+def check_projected(results: Sequence[Floats], projections: Sequence[Floats]) -> None:
+    """A real model's matrices are too large to search for NaN on every pass, but one shows in Q, K or V."""
+    for letter, result, w in zip("qkv", results, projections, strict=True):
+        if not np.isfinite(result).all():
+            finite_matrix(f"w_{letter}", w)
+            finite_matrix(letter.upper(), result)
 
 
 def head_widths(w_q: Shape, w_k: Shape, w_v: Shape, heads: int, kv_heads: int) -> tuple[int, int]:

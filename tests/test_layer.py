@@ -78,6 +78,21 @@ def test_the_layer_is_a_sum_of_single_heads(seed):
     assert_allclose(multi_head(x, w_q, w_k, w_v, w_o, heads=heads).output, sum(alone), atol=1e-9)
 
 
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_bias_is_a_row_of_weights_for_a_column_of_ones(seed):
+    rng, heads, x, w = drawn(seed)
+    biases = rng.normal(size=(3, x.shape[1]))
+    taller = [np.vstack(pair) for pair in zip(w[:3], biases, strict=True)]
+    expected = multi_head(np.c_[x, np.ones(len(x))], *taller, heads=heads).output
+    assert_allclose(multi_head(x, *w[:3], heads=heads, biases=tuple(biases)).output, expected, atol=1e-9)
+
+
+def test_the_fill_and_the_base_reach_the_heads():
+    layer = multi_head(X, W, W, W, allowed=masks.causal(3), fill=-7, rope="adjacent", rope_base=100)
+    assert layer.heads.masked[0, 0, 1] == -7
+    assert layer.heads.scores[0, 1, 0] == pytest.approx(2 * math.cos(1) + 2 * math.cos(0.1))
+
+
 def test_a_padding_mask_with_its_head_axis_follows_the_batch():
     allowed = masks.padding([[False, False, True], [False, False, False]])[:, None]
     weights = multi_head(BATCH, W, W, W, heads=2, allowed=allowed).heads.weights
@@ -120,6 +135,10 @@ def test_float32_stays_float32():
         ),
         ({"allowed": [True] * 3}, ["(3,)", "two axes"]),
         ({"allowed": np.ones((2, 3, 3), bool)}, ["(2, 3, 3)", "(1, 3, 3)"]),
+        ({"biases": np.ones(12)}, ["(b_q, b_k, b_v)"]),
+        ({"biases": (None, [1, 2], None)}, ["w_k has shape (4, 4)", "(4,), not (2,)"]),
+        ({"w_k": np.diag([1, np.nan, 1, 1]), "rope": "halves"}, ["w_k[1, 1] is nan"]),
+        ({"w_o": np.diag([1, np.nan, 1, 1])}, ["w_o[1, 1] is nan"]),
         ({"rope": True}, ["rope must be 'adjacent' or 'halves', not True"]),
         ({"rope": "halves", "heads": 4}, ["must be even, but it is 1"]),
     ],
