@@ -8,7 +8,7 @@ import numpy as np
 
 from attention.arrays import Floats, Ids
 from attention.lessons.grammar import END, START, Grammar, grammar
-from attention.lessons.tiny_model import Parameters, forward, initial, loss_and_gradients, cross_entropy
+from attention.lessons.tiny_model import Parameters, cross_entropy, forward, initial, loss_and_gradients
 
 D, STEPS, BATCH = 32, 300, 32
 LEARNING_RATE, BETA1, BETA2, EPSILON = 0.01, 0.9, 0.99, 1e-8  # Adam

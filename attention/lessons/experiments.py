@@ -66,6 +66,11 @@ def sharpness(d: int, scale: bool) -> Sharpness:
     return Sharpness(float(trace.scaled.std()), float(w.max(axis=1).mean()), float(gradient))
 
 
+def starved(d: int) -> bool:
+    """Has leaving out √d cost a tenth of the gradient or more? At small widths it has not."""
+    return sharpness(d, scale=False).gradient < 0.9 * sharpness(d, scale=True).gradient
+
+
 @dataclass(frozen=True, eq=False)
 class Batch:
     sentences: list[Sentence]  # padded to one length

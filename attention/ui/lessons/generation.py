@@ -12,9 +12,7 @@ from attention.lessons.generation import generate_steps, parallel_rows, stacked_
 from attention.lessons.grammar import END
 from attention.links import data_origin
 from attention.text import number, percent, table
-from attention.ui import component
 from attention.ui.lessons.parts import Lesson, choice, lab, learned_sentence, trained_pair
-from attention.ui.widgets import html_table
 
 EXAMPLE = "wo-ai-ni"
 
@@ -43,7 +41,7 @@ def all_at_once(lesson: Lesson) -> None:
     ]
     side = table([lesson.text(column) for column in ("position", "sees", "target", "in-view")], rows)
     plot = replace(mask_heatmap(allowed, tokens, tokens, t), marked=answers, mark_means=lesson.text("target"))
-    component.plots("lesson", plot.panel(t), side=side, height=290)
+    lesson.plots(plot.panel(t), side=side, height=290)
     seen = {"masked": (masks.causal(n) & answers).sum(), "unmasked": answers.sum()}
     lesson.answer(lesson.text("answer", n=n, **seen))
     lesson.explore(
@@ -53,7 +51,7 @@ def all_at_once(lesson: Lesson) -> None:
 
 def one_at_a_time(lesson: Lesson) -> None:
     t = lesson.t
-    lesson.predict("predict-cache")
+    lesson.predict("predict-cache", lesson=t("lesson.why-mask.title"))
     pair = trained_pair()
     p, spell = pair.masked.parameters, pair.grammar.spell
     whole = generate_steps(p, pair.grammar, lab().get("story", 0))
@@ -83,6 +81,7 @@ def one_at_a_time(lesson: Lesson) -> None:
     left = weights_heatmap(
         grown[:n], tokens, waiting, t, masks.causal(n, n_keys=total), lesson.text("stepwise")
     )
+    left = replace(left, y_title="")  # the first rows are too few to stand it beside
     right = weights_heatmap(parallel, everything, everything, t, masks.causal(total), lesson.text("parallel"))
     newest = np.arange(total)[:, None] == n - 1
     right = replace(right, marked=newest, mark_means=lesson.text("same-row"))
@@ -90,8 +89,7 @@ def one_at_a_time(lesson: Lesson) -> None:
         [token, *(f"[{number(x[0])} {number(x[1])} …]" for x in vectors)]
         for token, *vectors in zip(tokens, now.keys, now.values, strict=True)
     ]
-    component.plots(
-        "lesson",
+    lesson.plots(
         left.panel(t),
         right.panel(t),
         side=table(["", "K", "V"], cache, lesson.text("cache", n=n)),
@@ -99,7 +97,8 @@ def one_at_a_time(lesson: Lesson) -> None:
     )
 
     gap = np.abs(grown[:n] - parallel[:n]).max()
-    html_table(table([], [[lesson.text("gap"), f"{gap:.0e}" if gap else "0"]]))
+    written = f"{gap:.0e}".replace("-", "−") if gap else "0"  # a line may break at a hyphen, but not at −
+    st.markdown(f"{lesson.text('gap')} **{written}**")
     lesson.answer(
         lesson.text("answer-cache", n=n, total=total, cached=total, uncached=total * (total + 1) // 2)
     )

@@ -7,12 +7,11 @@ from attention.board.heatmap import mask_heatmap, weights_heatmap
 from attention.lessons.experiments import leak, padded_batch, with_fill
 from attention.settings import Settings
 from attention.text import percent
-from attention.ui import component
 from attention.ui.lessons.parts import Lesson, choice
 
 
 def pad_a_batch(lesson: Lesson) -> None:
-    t, texts = lesson.t, lesson.text("sentences").split("\n")
+    t, texts = lesson.t, lesson.lines("sentences")
     lesson.predict()
     with st.container(horizontal=True):
         left = choice(
@@ -33,7 +32,7 @@ def pad_a_batch(lesson: Lesson) -> None:
     plots.append(
         weights_heatmap(batch.trace.weights[chosen], tokens, tokens, t, allowed, t("stage.weights.name"))
     )
-    component.plots("lesson", *(plot.panel(t) for plot in plots), height=260)
+    lesson.plots(*(plot.panel(t) for plot in plots), height=260)
 
     empty = int(batch.empty_rows[chosen].sum())
     st.markdown(lesson.text("empty-rows", count=empty))

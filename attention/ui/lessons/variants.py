@@ -8,7 +8,6 @@ from attention import tokenize
 from attention.board.heatmap import mask_heatmap
 from attention.settings import SIZED, VARIANTS, Settings
 from attention.text import table
-from attention.ui import component
 from attention.ui.lessons.parts import Lesson, slider
 from attention.ui.widgets import html_table
 
@@ -43,7 +42,7 @@ def four_masks(lesson: Lesson) -> None:
             title = lesson.text("count", name=t(f"mask.{name}"), count=counts[name], total=n * n)
             with picture:
                 plot = replace(mask_heatmap(allowed, tokens, tokens, t, title), x_title="", y_title="")
-                component.plots(f"lesson_{name}", plot.panel(t) | {"legend": ""}, height=200)
+                lesson.plots(plot.panel(t) | {"legend": ""}, height=200, key=f"lesson_{name}")
             st.markdown(
                 f"`{RULES[name].format(size)}`  \n{t(f'mask.rule.{name}', size=size)} {lesson.text(name)}"
             )

@@ -11,7 +11,6 @@ from attention.lessons.experiments import output_moves
 from attention.links import data_origin, typed_origin
 from attention.settings import Settings
 from attention.text import number, percent, table
-from attention.ui import component
 from attention.ui.lessons.parts import Lesson, choice, lab, learned_sentence, trained_pair
 from attention.ui.widgets import html_table
 
@@ -20,9 +19,9 @@ MASKS = {"without": Settings("none"), "with": Settings("causal")}
 
 def change_a_word(lesson: Lesson) -> None:
     t = lesson.t
-    st.markdown(lesson.text("picture"))
+    lesson.introduce("picture")
     lesson.predict()
-    start, *endings = lesson.text("sentence").split("\n")
+    start, *endings = lesson.lines("sentence")
     chosen = choice(lesson.text("change", start=start), "ending", dict(enumerate(endings)))
     typed = [Typed(f"{start} {ending}", "untrained") for ending in endings]
     first, now = typed[0].sentence(), typed[chosen].sentence()
@@ -37,8 +36,8 @@ def change_a_word(lesson: Lesson) -> None:
         for i, token in enumerate(now.tokens)
     ]
     side = table(["", t("learn.without"), t("learn.with")], rows, lesson.text("moved"))
-    component.plots("lesson", *plots, side=side, height=250)
-    st.caption(lesson.text("untrained"))
+    lesson.plots(*plots, side=side, height=250)
+    lesson.note("untrained")
 
     other = chosen or 1  # before the student has changed anything, answer for the first change on offer
     counts = {
@@ -69,7 +68,7 @@ def train_two_models(lesson: Lesson) -> None:
         sentence_heatmap(s, MASKS[name].run(s), t, t(f"learn.{name}")).panel(t)
         for name, s in sentences.items()
     ]
-    component.plots("lesson", chart, *plots, height=250)
+    lesson.plots(chart, *plots, height=250)
 
     def written(sentence: list[int]) -> str:
         return f"{'✓' if language.allows(sentence) else '✗'} {' '.join(language.spell(sentence[1:]))}"
@@ -98,7 +97,7 @@ def train_two_models(lesson: Lesson) -> None:
             on_click=lambda: lab().update(seed=(seed + 1) % len(SEEDS)),
         )
         for name, sentence in sentences.items():
-            label = f"{t('learn.explore')}: {t(f'learn.{name}')}"
+            label = t("learn.explore_one", name=t(f"learn.{name}"))
             lesson.explore(data_origin(sentence) | {"mask": MASKS[name].mask}, label)
 
 

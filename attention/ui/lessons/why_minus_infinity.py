@@ -9,7 +9,6 @@ from attention.inputs.examples import default_example, examples
 from attention.lessons.experiments import leak, ways_to_mask, with_fill
 from attention.settings import FILLS
 from attention.text import number, percent, short
-from attention.ui import component
 from attention.ui.lessons.parts import Lesson, choice, slider
 
 STOPS = (0.0, -1.0, -2.0, -3.0, -5.0, -10.0, -1e9, -np.inf)
@@ -39,7 +38,7 @@ def slide_the_fill(lesson: Lesson) -> None:
     )
     now = lesson.text("now", fill=short(fill), leak=percent(first_row_leak(fill)))
     plot = weights_heatmap(trace.weights, sentence.queries, sentence.tokens, t, trace.allowed, now)
-    component.plots("lesson", plot.panel(t), chart, height=300)
+    lesson.plots(plot.panel(t), chart, height=300)
 
     lesson.answer(lesson.text("answer", zero=percent(first_row_leak(0)), five=f"{first_row_leak(-5):.1%}"))
     spelling = next((spelling for spelling, value in FILLS.items() if value == fill), None)
@@ -61,7 +60,7 @@ def ways_in_code(lesson: Lesson) -> None:
 
     total = lesson.text("row-sum", total=number(results[way][0].sum()))
     plot = weights_heatmap(results[way].astype(float), sentence.queries, sentence.tokens, t, allowed, total)
-    component.plots("lesson", plot.panel(t), height=290)
+    lesson.plots(plot.panel(t), height=290)
     largest = f"{np.finfo(np.float16).max:.0f}"
     lesson.answer(lesson.text("answer-code", largest=largest, total=number(results["after"][0].sum())))
     link = {

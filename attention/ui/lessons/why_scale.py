@@ -2,16 +2,15 @@
 
 from dataclasses import replace
 
-import streamlit as st
+import numpy as np
 
 from attention import attend, limits, tokenize
 from attention.board.charts import line_chart
 from attention.board.heatmap import weights_heatmap
 from attention.inputs.heads import Typed
-from attention.lessons.experiments import KEYS, ROWS, WIDTHS, sharpness
+from attention.lessons.experiments import KEYS, ROWS, WIDTHS, sharpness, starved
 from attention.links import typed_origin
 from attention.text import number, percent
-from attention.ui import component
 from attention.ui.lessons.parts import Lesson, slider
 
 
@@ -26,8 +25,7 @@ def raise_the_width(lesson: Lesson) -> None:
     plots = [
         weights_heatmap(attend(q, k, v, scale=on).weights, tokens, tokens, t, title=names[on]) for on in names
     ]
-    component.plots(
-        "lesson",
+    lesson.plots(
         *(replace(plot, x_title="", y_title="", colour_key=False).panel(t) for plot in plots),
         height=150,
     )
@@ -36,8 +34,8 @@ def raise_the_width(lesson: Lesson) -> None:
     for measure in ("spread", "top", "gradient"):
         lines = {names[on]: [getattr(sharpness(width, on), measure) for width in WIDTHS] for on in names}
         charts.append(line_chart(lesson.text(measure), "d", WIDTHS, lines, marker=d, log_x=True))
-    component.plots("curves", *charts, height=175)
-    st.caption(lesson.text("method", rows=ROWS, keys=KEYS))
+    lesson.plots(*charts, height=175, key="curves")
+    lesson.note("method", rows=ROWS, keys=KEYS)
 
     off, on = sharpness(d, False), sharpness(d, True)
     numbers: dict[str, object] = {
@@ -47,12 +45,18 @@ def raise_the_width(lesson: Lesson) -> None:
         "on_spread": number(on.spread),
     }
     numbers |= {"off_top": percent(off.top), "on_top": percent(on.top)}
-    numbers |= {"off_gradient": f"{off.gradient:.2g}", "on_gradient": f"{on.gradient:.2g}"}
-    numbers |= {"widest": WIDTHS[-1], "widest_gradient": f"{sharpness(WIDTHS[-1], False).gradient:.2g}"}
-    lesson.answer(lesson.text("answer-one" if d == 1 else "answer", **numbers))
+    numbers |= {"off_gradient": figures(off.gradient), "on_gradient": figures(on.gradient)}
+    numbers |= {"widest": WIDTHS[-1], "widest_gradient": figures(sharpness(WIDTHS[-1], False).gradient)}
+    sections = ["answer-one"] if d == 1 else ["answer", "starved" if starved(d) else "not-starved"]
+    lesson.answer(" ".join(lesson.text(section, **numbers) for section in sections))
     widest = lesson.text("widest", limit=limits.WIDTH) if d > limits.WIDTH else ""
     link = typed_origin(Typed(text, "untrained", min(d, limits.WIDTH)))
     lesson.explore(link | {"scale": 0, "compare": "scale"}, widest)
+
+
+def figures(x: float) -> str:
+    """Two significant figures, written out: 0.000047 reads more easily than 4.7e-05."""
+    return np.format_float_positional(x, precision=2, fractional=False)
 
 
 PARTS = (raise_the_width,)
