@@ -1,4 +1,4 @@
-"""The last lesson's table of what True, 1 and −∞ mean, tried on the real libraries."""
+"""The variants lesson's table of what True, 1 and −∞ mean, tried on the real libraries."""
 
 from importlib.util import find_spec
 

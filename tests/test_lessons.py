@@ -46,17 +46,24 @@ def test_gradients_match_finite_differences(causal):
         assert_allclose(gradient, measured, atol=1e-7, err_msg=name)
 
 
+def shows_cheating(pair):
+    cheat, honest, floor = pair.unmasked, pair.masked, pair.grammar.entropy
+    assert honest.loss_in_view == pytest.approx(honest.loss_from_prefix)
+    assert honest.loss_in_view >= floor
+    copied = cheat.loss_in_view < 0.1 and cheat.weight_on_next > 0.5
+    failed = cheat.loss_from_prefix > 2 * floor and cheat.grammatical < 0.5
+    return pair.cheated and copied and failed and honest.grammatical > 0.9
+
+
+@pytest.mark.parametrize("lang", LANGUAGES)
+def test_the_unmasked_model_cheats_as_the_lesson_opens(lang):
+    assert shows_cheating(cheating.shared_pair(lang))
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("lang", LANGUAGES)
 def test_the_unmasked_model_cheats_for_nine_seeds_of_ten(lang):
-    def shows(pair):
-        cheat, honest, floor = pair.unmasked, pair.masked, pair.grammar.entropy
-        assert honest.loss_in_view == pytest.approx(honest.loss_from_prefix)
-        assert honest.loss_in_view >= floor
-        copied = cheat.loss_in_view < 0.1 and cheat.weight_on_next > 0.5
-        failed = cheat.loss_from_prefix > 2 * floor and cheat.grammatical < 0.5
-        return pair.cheated and copied and failed and honest.grammatical > 0.9
-
-    assert sum(shows(cheating.train_pair(lang, seed)) for seed in range(10)) >= 9
+    assert sum(shows_cheating(cheating.train_pair(lang, seed)) for seed in range(10)) >= 9
 
 
 def test_the_english_grammar_has_the_entropy_of_its_choices():
