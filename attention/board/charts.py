@@ -106,7 +106,7 @@ class Plane:
             "xaxis": _axis(self.axes[0]) | frame,
             "yaxis": _axis(self.axes[1]) | frame,
             "showlegend": True,
-            "legend": LEGEND | inside,
+            "legend": LEGEND | inside | {"bgcolor": FAINT, "bordercolor": GRID, "borderwidth": 1},
             "dragmode": False,
             "hovermode": False,
         }

@@ -4,44 +4,98 @@ import pytest
 from playwright.sync_api import expect
 
 from attention.i18n import LANGUAGES, Translator
-from tests.browser.screen import (
-    cells,
-    headline,
-    labels,
-    press,
-    segment,
-)
+from attention.ui.lessons.course import COURSE
+from tests.browser.screen import cells, expect_link, headline, labels, overflow, press, segment, widget
 
-PARTS = {"why-mask": 2, "why-minus-infinity": 2, "why-scale": 1, "generation": 2, "padding": 1, "variants": 1}
+PHONE, PROJECTOR = (390, 844), (1280, 720)
 
 
+def heading(page):
+    return page.get_by_role("heading", level=2)
+
+
+def expect_drawn(page, place, t):
+    expect(heading(page)).to_have_text(t(f"lesson.{place.lesson}.question").split("\n")[place.part - 1])
+    expect(page.locator("[data-test-script-state=running]")).to_have_count(0)
+    expect(
+        widget(page, f"experiment_{place.lesson}_{place.part}").locator(".ae-frame svg").first
+    ).to_be_visible()
+
+
+def test_the_output_travels_with_the_query(visit):
+    page = visit("/learn")
+    for slider, presses in zip(page.get_by_role("slider").all(), (4, 1), strict=True):
+        for _ in range(presses):
+            slider.press("ArrowLeft")
+    expect(page.locator(".legendtext")).to_have_text(["query [0, 0]", "output [4.75, 4]"])
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("lang", LANGUAGES)
-@pytest.mark.parametrize("lesson", PARTS)
-def test_every_lesson_opens_with_a_plot_an_answer_and_a_link(visit, lesson, lang):
-    t = Translator(lang)
-    for part in range(1, PARTS[lesson] + 1):
-        page = visit(f"/learn?lesson={lesson}&part={part}&lang={lang}")
-        expect(page.get_by_role("heading", level=2)).to_have_text(t(f"lesson.{lesson}.question"))
-        expect(cells(page).first).to_be_attached()
+def test_the_whole_course_on_a_phone(visit, lang):
+    page, t = visit(f"/learn?lang={lang}", *PHONE), Translator(lang)
+    for place in COURSE:
+        expect_drawn(page, place, t)
+        expect(heading(page)).to_be_in_viewport()
         page.get_by_text(t("learn.answer"), exact=True).click()
         answer = page.get_by_test_id("stExpanderDetails")
         expect(answer).to_contain_text(re.compile(r"\d"))
         expect(answer).not_to_contain_text(re.compile(r"\*\*|[{}]"))
-        page.get_by_role("link", name="→").first.click()
-        expect(page.locator(".ae-terms")).to_be_visible()
-        expect(page.locator(".ae-warning")).to_have_count(0)
+        assert overflow(page)[0] == 0, place
+        if place != COURSE[-1]:
+            widget(page, "course_next").get_by_role("button").click()
 
 
-def test_explore_opens_on_the_state_of_the_experiment(visit):
-    page = visit("/learn?lesson=why-mask")
-    segment(page, "ending", "roof")
-    expect(labels(page).last).to_have_text("roof")
-    in_lesson = cells(page).all_text_contents()
-    page.get_by_role("link", name="Open in Explore").click()
+@pytest.mark.slow
+def test_a_clicker_walks_the_course_on_a_projector_and_escape_leaves(visit):
+    page = visit("/learn?lesson=start&present=1", *PROJECTOR)
+    page.get_by_role("slider").first.focus()
+    for place in COURSE:
+        expect_drawn(page, place, Translator("en"))
+        expect(page.locator(".ae-frame").first).to_be_in_viewport(ratio=1)
+        prediction = page.get_by_text("Predict:")
+        assert prediction.evaluate("x => parseFloat(getComputedStyle(x).fontSize)") >= 22
+        assert overflow(page)[0] == 0, place
+        page.keyboard.press("PageDown")
+    page.keyboard.press("Escape")
+    expect(widget(page, "course_present")).to_be_visible()
+    expect(page).not_to_have_url(re.compile("present"))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("link", "control", "panel", "label"),
+    [
+        ("why-mask", ("ending", "roof"), None, "Open in Explore"),
+        ("heads&part=3", ("reshape", "No swap in the split"), 2, "Open in Explore: Head 1"),
+        ("order", ("signal", "RoPE"), 1, "Open in Explore: cats chase dogs"),
+        ("cross", ("cross_mask", "Try a causal mask"), 0, "Open in Explore"),
+    ],
+)
+def test_explore_opens_on_the_state_of_the_experiment(visit, link, control, panel, label):
+    page = visit(f"/learn?lesson={link}")
+    numbers = cells(page if panel is None else page.locator(".ae-panel").nth(panel))
+    expect(numbers.first).to_be_attached()
+    before = numbers.all_text_contents()
+    segment(page, *control)
+    expect(numbers).not_to_have_text(before)
+    expect(page.locator("[data-test-script-state=running]")).to_have_count(0)
+    in_lesson = numbers.all_text_contents()
+    page.get_by_role("link", name=label).click()
     expect(headline(page)).to_be_visible()
     expect(cells(page)).to_have_text(in_lesson)
 
 
+@pytest.mark.slow
+def test_back_returns_to_the_experiment_before(visit):
+    page = visit("/learn?lesson=order&part=3")
+    widget(page, "course_next").get_by_role("button").click()
+    expect_link(page, lesson="cross")
+    page.go_back()
+    expect(heading(page)).to_have_text("How can a score see distance, but not position?")
+
+
+@pytest.mark.slow
 def test_the_leak_follows_the_slider(visit):
     page = visit("/learn?lesson=why-minus-infinity")
     for _ in range(7):
@@ -49,6 +103,7 @@ def test_the_leak_follows_the_slider(visit):
     expect(page.locator("figcaption").first).to_have_text("With −∞, row 0 leaks 0%")
 
 
+@pytest.mark.slow
 def test_generation_grows_by_a_row_and_a_cache_entry(visit):
     page = visit("/learn?lesson=generation&part=2")
     for count in (2, 3):

@@ -13,7 +13,7 @@ from attention.lessons.constructed import one_head
 from attention.lessons.heads import CAUSAL, HEADS, KV_HEADS, QUERY_HEADS, Reshape
 from attention.links import data_origin
 from attention.text import number, percent
-from attention.ui.lessons.parts import SOFT, Lesson, choice
+from attention.ui.lessons.parts import SOFT, Lesson, choice, number_or_blank
 
 RIGHT_SPLIT = "q = q.reshape(n, heads, d).swapaxes(0, 1)"
 RIGHT_JOIN = "joined = out.swapaxes(0, 1).reshape(n, heads * d)"
@@ -121,7 +121,7 @@ def share_keys(lesson: Lesson) -> None:
     columns = [f"{name}{shared}" for shared in range(QUERY_HEADS) for name in "KV" for _ in range(heads.D)]
     cache = np.pad(kept, ((0, 0), (0, len(columns) - kept.shape[1])), constant_values=np.nan)
     title = lesson.text("cache", size=kept.size, full=full)
-    picture = lesson.matrix(cache, tokens, title, write=lambda x: "" if np.isnan(x) else number(x, 1))
+    picture = lesson.matrix(cache, tokens, title, write=number_or_blank)
     lesson.plots(replace(picture, columns=columns).panel(t), height=130, key="cache")
 
     plots = []
