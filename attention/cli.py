@@ -40,13 +40,13 @@ def main(arguments: list[str] | None = None) -> int:
 
 
 def export_page(file: Path, page: Path, t: Translator) -> int:
-    from attention.board.offline import offline_page
+    from attention.board.page import saved_page
     from attention.inputs.files import read_sentence
     from attention.settings import own_view
 
     sentence = read_sentence(file.read_bytes())
     page.parent.mkdir(parents=True, exist_ok=True)
-    page.write_text(offline_page(sentence, own_view(sentence), t), "utf-8", newline="\n")
+    page.write_text(saved_page(sentence, own_view(sentence), t), "utf-8", newline="\n")
     return 0
 
 

@@ -3,14 +3,16 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from attention.errors import InputError
+from attention.errors import InputError, excerpt
 from attention.inputs import heads
-from attention.inputs.files import pack
+from attention.inputs.examples import default_example, examples
+from attention.inputs.files import pack, unpack
 from attention.inputs.heads import Typed
 from attention.sentence import Sentence
-from attention.settings import View, choose, read_view
+from attention.settings import View, choose, differences, own_view, read_view, spell
 
 OWN = "own"  # the picker's entry for the visitor's own input; in a link, it marks input that did not fit
+ALWAYS_WRITTEN = ("mask", "scale", "stage", "row")
 
 
 def typed_origin(typed: Typed) -> dict[str, str]:
@@ -40,3 +42,30 @@ def view_from(link: Mapping[str, str], base: View, rows: int, problems: list[Inp
         problems.append(InputError("bad_value", name="row", value=view.row))
         return replace(view, row=min(base.row, rows - 1))
     return view
+
+
+def linked_sentence(
+    link: Mapping[str, str], lang: str, problems: list[InputError]
+) -> tuple[Sentence, Mapping[str, str]]:
+    """The sentence that a link names, and the parameters that name it."""
+    if "data" in link:
+        return unpack(link["data"]), {"data": link["data"]}
+    if "text" in link:
+        typed = read_typed(link, problems)
+        return typed.sentence(), typed_origin(typed)
+    name = link.get("example") or default_example(lang)
+    if name == OWN:
+        raise InputError("link_without_input")
+    if name not in examples():
+        raise InputError("bad_value", name="example", value=excerpt(name))
+    return examples()[name], {"example": name}
+
+
+def base_view(sentence: Sentence, origin: Mapping[str, str]) -> View:
+    """What a link means by the parameters that it leaves out."""
+    return View() if origin.get("example", OWN) == OWN else own_view(sentence)
+
+
+def spell_view(view: View, base: View) -> dict[str, str]:
+    written = {name: getattr(view, name) for name in ALWAYS_WRITTEN} | differences(view, base)
+    return {name: spell(value) for name, value in written.items()}

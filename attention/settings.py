@@ -77,7 +77,11 @@ class View(Settings):
         return replace(self.settings, **changes[self.compare]) if self.compare in changes else None
 
     def change(self, **changes: Any) -> "View":
+        """A mask that is on is the switch's variant, and no mask is compared with itself."""
         view = replace(self, **changes)
+        same = view.mask == view.mask2 and (view.size == view.size2 or view.mask not in SIZED)
+        if view.compare == "masks" and same:
+            view = replace(view, mask2="window" if view.mask == "causal" else "causal")
         return view if view.mask == "none" else replace(view, variant=view.mask)
 
 

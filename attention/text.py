@@ -10,6 +10,11 @@ import jinja2
 from attention.errors import excerpt
 
 BLANKS = str.maketrans({" ": "␣", "\n": "↵", "\r": "↵", "\t": "⇥"})
+# Raw, these would make a saved SVG malformed.
+CONTROLS = {code: 0x2400 + code for code in range(32) if chr(code) not in "\n\r\t"} | {
+    0xFFFE: 0xFFFD,
+    0xFFFF: 0xFFFD,
+}
 
 
 def number(x: float, decimals: int = 2) -> str:
@@ -39,10 +44,8 @@ def percent(share: float) -> str:
 
 def label(token: str, length: int = 24) -> str:
     """A token as one visible line."""
-    return (
-        excerpt((token.strip(" ") or token).translate(BLANKS) if token.isspace() else token.strip(), length)
-        or "∅"
-    )
+    visible = (token.strip(" ") or token).translate(BLANKS) if token.isspace() else token.strip()
+    return excerpt(visible, length).translate(CONTROLS) or "∅"
 
 
 def numbered(tokens: Sequence[str]) -> list[str]:

@@ -19,4 +19,4 @@
     };
     document.addEventListener("click", start, { capture: true, once: true });
   });
-}
+};

@@ -56,6 +56,5 @@ def refusal(function, *arguments, **options):
 
 
 def decoded(typed):
-    """One of Plotly's typed arrays."""
-    shape = [int(size) for size in typed["shape"].split(",")]
-    return np.frombuffer(base64.b64decode(typed["bdata"]), typed["dtype"]).reshape(shape)
+    """A table as the board is sent it."""
+    return np.frombuffer(base64.b64decode(typed["bdata"]), typed["dtype"]).reshape(typed["shape"])

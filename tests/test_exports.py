@@ -1,21 +1,17 @@
-"""CSV files and programs give back the table on screen."""
+"""Programs give back the table on screen."""
 
-import csv
-import io
 from dataclasses import replace
 from importlib.util import find_spec
 
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_allclose
 
-from attention.board.stages import stage_table
 from attention.exports.program import LIBRARIES, program
-from attention.exports.spreadsheet import stage_csv
 from attention.i18n import Translator
 from attention.inputs.cells import Options
 from attention.inputs.examples import examples
-from attention.inputs.matrices import decode, read_matrix
+from attention.inputs.matrices import read_matrix
 from attention.sentence import Sentence
 from attention.settings import FILLS, MASK_FORMS, STAGES, View
 from tests.support import EN, HOSTILE, cases, need
@@ -53,26 +49,16 @@ def test_programs_print_every_stage_as_shown(library, fill, capsys):
     for stage, form in (*((x, "masked") for x in STAGES), *(("mask", x) for x in MASK_FORMS)):
         view = View("causal", fill=fill, stage=stage, form=form)
         printed = printed_by(library, sentence, view, capsys, Translator("zh"))
-        assert_allclose(printed, stage_table(view.run(sentence), stage, form), atol=1e-4, err_msg=stage)
+        trace = view.run(sentence)
+        forms = {
+            "masked": trace.masked,
+            "ones": trace.allowed,
+            "additive": np.where(trace.allowed, 0, FILLS[fill]),
+        }
+        shown = {"scale": trace.scaled, "mask": forms[form]}.get(stage, getattr(trace, stage, None))
+        assert_allclose(printed, shown, atol=1e-4, err_msg=stage)
 
 
 def test_pytorch_code_uses_tril_and_masked_fill():
     code = program("torch", EQUAL, View("causal"), EN)
     assert "torch.tril" in code and "masked_fill" in code
-
-
-def test_csv_opens_in_excel_with_tokens_as_text():
-    data = stage_csv(replace(EQUAL, tokens=("=1+1", "猫", 'a,"b')), View("causal", stage="output"))
-    assert data.startswith(b"\xef\xbb\xbf")
-    rows = list(csv.reader(io.StringIO(data.decode("utf-8-sig"))))
-    assert rows[1:] == [["'=1+1", "3.0"], ["猫", "4.5"], ['a,"b', "6.0"]]
-
-
-@pytest.mark.parametrize("decimal_comma", [False, True])
-@pytest.mark.parametrize("stage", STAGES)
-@pytest.mark.parametrize("text", ["kucing itu 猫 di atas kasur", "1 + 2 = 3 ,", "<s> [CLS] # ; | nan"])
-def test_our_csv_reads_back(stage, decimal_comma, text):
-    sentence, view = replace(examples()["kucing"], tokens=tuple(text.split())), View("causal", stage=stage)
-    reading = read_matrix(decode(stage_csv(sentence, view, decimal_comma)), Options(answer=True))
-    assert_array_equal(reading.values, stage_table(view.run(sentence), stage))
-    assert reading.labels == sentence.tokens

@@ -110,11 +110,8 @@ def test_a_bad_value_falls_back_with_a_notice(bad):
 
 def test_the_switch_remembers_its_variant():
     desk = opened("example=kucing&mask=window&size=3")[0]
-    desk.flip("mask", False)
-    desk = opened(urlencode(desk.link()))[0]
-    assert desk.view.mask == "none"
-    desk.flip("mask", True)
-    assert (desk.view.mask, desk.view.size) == ("window", 3)
+    view = opened(urlencode(desk.link(desk.view.change(mask="none"))))[0].view
+    assert (view.mask, view.variant, view.size) == ("none", "window", 3)
 
 
 def test_input_too_long_for_a_link_leaves_only_the_settings():

@@ -23,8 +23,10 @@ def test_the_library_and_the_experiments_are_light(modules):
     assert not loaded_by(modules) & set(HEAVY)
 
 
-def test_views_need_no_streamlit():
-    assert "streamlit" not in loaded_by("attention.board.offline, attention.practice.feedback")
+def test_the_board_and_the_exports_need_no_streamlit():
+    assert "streamlit" not in loaded_by(
+        "attention.board.desk, attention.exports.files, attention.practice.feedback"
+    )
 
 
 def test_the_app_never_imports_the_module_that_runs_students_code():

@@ -5,13 +5,15 @@ from string import Formatter
 
 import pytest
 
+from attention.board.payload import words
+from attention.board.scripts import STATIC
 from attention.i18n import LANGUAGES, catalogue, language_for
 from tests.support import ROOT
 
 SOURCE = "\n".join(
     path.read_text("utf-8")
     for path in (ROOT / "app.py", *(ROOT / "attention").rglob("*"))
-    if path.suffix in (".py", ".html", ".jinja")
+    if path.suffix in (".py", ".html", ".jinja", ".js")
 )
 
 
@@ -35,6 +37,14 @@ def test_every_key_in_the_source_exists():
     used = set(re.findall(r"""\bt\(\s*["']([\w.-]+\w)["']""", SOURCE))
     used |= {f"error.{key}" for key in re.findall(r'InputError\(\s*"(\w+)"', SOURCE)}
     assert len(used) > 150 and not used - set(catalogue("en"))
+
+
+@pytest.mark.parametrize("lang", LANGUAGES)
+def test_the_board_is_sent_every_text_that_it_names_with_only_plain_blanks(lang):
+    scripts = "\n".join(path.read_text("utf-8") for path in STATIC.glob("*.js"))
+    used = set(re.findall(r'\bt\(\s*"([\w.-]+)"', scripts))
+    assert len(used) > 80 and not used - set(words(lang))
+    assert [text for text in words(lang).values() if re.search(r"\{\w*[^\w}]", text)] == []
 
 
 def test_the_browser_picks_the_language():

@@ -1,4 +1,4 @@
-"""The pages run, and the switches reach the address, even where there is no browser."""
+"""The pages run, even where there is no browser."""
 
 import pytest
 from streamlit.testing.v1 import AppTest
@@ -14,20 +14,15 @@ def app(monkeypatch, tiny_gpt2):
     return AppTest.from_file(ROOT / "app.py", default_timeout=60)
 
 
-def test_the_switches_write_the_link(app):
+def test_arriving_adds_no_history_entry(app):
     app.query_params.update(example="kucing", mask="window")
     app.run()
-    assert [(x.label, x.value) for x in app.toggle] == [("Causal mask", True), ("Divide by √d", True)]
-    for on, mask in ((False, "none"), (True, "window")):
-        app.toggle("mask").set_value(on).run()
-        assert app.query_params["mask"] in (mask, [mask])
+    assert not app.exception and set(app.query_params) == {"example", "mask"}
 
 
 @pytest.mark.parametrize("lang", LANGUAGES)
-@pytest.mark.parametrize(
-    ("page", "parameter"), [("learn", "lesson"), ("practice", "exercise"), ("models", "layer")]
-)
-def test_every_page_runs(app, page, parameter, lang):
+@pytest.mark.parametrize("page", PAGES)
+def test_every_page_runs(app, page, lang):
     app.query_params["lang"] = lang
     app.run().switch_page(str(PAGES[page].relative_to(ROOT))).run()
-    assert not app.exception and parameter in app.query_params
+    assert not app.exception and page in app.session_state.addresses

@@ -99,7 +99,7 @@ def test_changing_head_or_row_never_reruns_the_model(tiny_gpt2, monkeypatch):
     monkeypatch.setattr(Model, "run_ids", lambda *given: passes.append(given) or real(*given))
     for state.head in range(HEADS):
         state.results(model, state.ids(model, []), [])
-        state.desk.change(row=state.head % 3, scale=False)
+        state.desk.open(row=state.head % 3, scale=False)
         offered.shared_result.cache_clear()  # as a crowd of other visitors would
     assert len(passes) == 1
 

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from attention.arrays import Floats
-from attention.board.colours import NEUTRAL
 from attention.board.heatmap import Panel
 from attention.text import for_plotly, number, short, table
 
 # Colour and dash both tell the lines apart. The colours are Okabe and Ito's.
 STYLES = (("#1f8ad0", "solid"), ("#e06c00", "dash"), ("#009e73", "dot"))
+NEUTRAL = "#8a8f98"
 GRID = "rgba(138,143,152,0.25)"
 FAINT = "rgba(138,143,152,0.14)"
 SYMBOLS = ("diamond", "square", "circle")

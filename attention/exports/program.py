@@ -11,6 +11,7 @@ LIBRARIES = {"numpy": "NumPy", "torch": "PyTorch", "tensorflow": "TensorFlow"}
 def program(library: str, sentence: Sentence, view: View, t: Translator) -> str:
     """A script that needs only that library. Tokens appear in it as string literals, and nowhere else."""
     printed = {"scale": "scaled", "mask": view.form}.get(view.stage, view.stage)
+    infinity = 'float("-inf")' if library == "torch" else "-np.inf"
     return render(
         f"{library}.py.jinja",
         t=t,
@@ -19,5 +20,6 @@ def program(library: str, sentence: Sentence, view: View, t: Translator) -> str:
         matrices={name.upper(): getattr(sentence, name).tolist() for name in "qkv"},
         is_pad=list(sentence.is_pad) if view.pad and any(sentence.is_pad) else None,
         has_empty_row=not view.run(sentence).weights.any(axis=-1).all(),
+        fill={"-inf": infinity, "0": "0.0"}.get(view.fill, view.fill),
         printed=printed,
     )

@@ -5,9 +5,6 @@ from urllib.parse import urlsplit
 
 import segno
 
-from attention.i18n import Translator
-from attention.text import render
-
 
 def is_local(link: str) -> bool:
     """Would this link, opened on a student's phone, lead to that phone itself?"""
@@ -20,6 +17,5 @@ def is_local(link: str) -> bool:
     return address.is_loopback or address.is_unspecified
 
 
-def code(link: str, t: Translator) -> str:
-    picture = segno.make(link, error="L", micro=False).png_data_uri(scale=8)
-    return render("qr.html", picture=picture, link=link, alt=t("present.qr"))
+def picture(link: str) -> str:
+    return segno.make(link, error="L", micro=False).png_data_uri(scale=8)

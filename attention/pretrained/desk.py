@@ -5,13 +5,13 @@ from dataclasses import dataclass, field, replace
 
 from attention import limits
 from attention.board.desk import Desk
-from attention.board.stages import describe
 from attention.errors import InputError
 from attention.i18n import LANGUAGES, Translator
 from attention.links import view_from
 from attention.pretrained.model import Model
 from attention.pretrained.offered import Result, shared_result
-from attention.settings import Settings, View, differences, spell
+from attention.settings import FILLS, SIZED, Settings, View, differences, spell
+from attention.text import short
 
 
 @dataclass
@@ -94,8 +94,8 @@ class ModelDesk:
         sentence = result.run.head(self.layer, self.head, self.model)
         if settings != model.trained_with and self.layer:
             notes = {
-                x.lang: x("models.altered", settings=describe(settings, sentence, x))
-                for x in map(Translator, LANGUAGES)
+                t.lang: t("models.altered", settings=_describe(settings, t))
+                for t in map(Translator, LANGUAGES)
             }
             sentence = replace(
                 sentence, source={lang: f"{sentence.source[lang]} {notes[lang]}" for lang in notes}
@@ -107,6 +107,13 @@ class ModelDesk:
 
 def most_tokens(model: Model) -> int:
     return min(limits.MODEL_TOKENS, model.config[model.architecture.POSITIONS])
+
+
+def _describe(settings: Settings, t: Translator) -> str:
+    mask = t(f"mask.{settings.mask}") + (f" {settings.size}" if settings.mask in SIZED else "")
+    scale = t("setting.scale_on" if settings.scale else "setting.scale_off")
+    fill = [] if settings.mask == "none" else [t("setting.fill", fill=short(FILLS[settings.fill]))]
+    return " · ".join([mask, scale, *fill])
 
 
 def _essential(settings: Settings) -> Settings:

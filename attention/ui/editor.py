@@ -192,7 +192,7 @@ def _file(desk: Desk, draft: Draft) -> None:
         if file := st.session_state.sentence_upload:
             _attempt(desk, draft, lambda: read_sentence(file.getvalue()))
             if not draft.error:
-                desk.view = replace(own_view(desk.sentence), present=False)
+                desk.open(**vars(own_view(desk.sentence)) | {"present": False})
 
     about = translator()("own.file_about", limit=limits.MEGABYTES)
     st.file_uploader(about, key="sentence_upload", on_change=load)

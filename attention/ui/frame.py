@@ -8,9 +8,9 @@ from pathlib import Path
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
-from attention.board.offline import STATIC
+from attention.board.scripts import STYLES
 from attention.i18n import LANGUAGES, Translator
-from attention.ui.state import translator
+from attention.ui.state import addresses, translator
 from attention.ui.widgets import menu
 
 HERE = Path(__file__).parent
@@ -23,9 +23,10 @@ def header(pages: Mapping[str, StreamlitPage], current: StreamlitPage) -> None:
     st.html(_style(t.lang))
     with st.container(key="nav", horizontal=True, vertical_alignment="center", gap="xxsmall", wrap=False):
         st.html(f'<h1 class="ae-name">{t("app.name")}</h1>', width="content")
-        for page in pages.values():
-            with st.container(key="here" if page.url_path == current.url_path else None, width="content"):
-                st.page_link(page, query_params={"lang": t.lang})
+        for name, page in pages.items():
+            here = page.url_path == current.url_path
+            with st.container(key="here" if here else None, width="content"):
+                st.page_link(page, query_params={**addresses().get(name, {}), "lang": t.lang}, disabled=here)
         st.space("stretch")
         names = {lang: Translator(lang)("app.language") for lang in LANGUAGES}
         choose = partial(st.session_state.__setitem__, "lang")
@@ -46,8 +47,6 @@ def clear_for_presenting() -> None:
 
 @cache
 def _style(lang: str) -> str:
-    sheets = "".join(
-        path.read_text("utf-8") for path in (STATIC / "board.css", *sorted(HERE.glob("styles/*.css")))
-    )
+    sheets = "".join(path.read_text("utf-8") for path in (*STYLES, *sorted(HERE.glob("styles/*.css"))))
     upload = json.dumps(Translator(lang)("paste.browse"), ensure_ascii=False)
     return f"<style>{sheets}:root {{ --ae-upload: {upload}; }}</style>"

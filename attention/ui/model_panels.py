@@ -1,14 +1,11 @@
 """The Models page's panels: the download, all the heads, and the next token."""
 
-from collections.abc import Mapping
 from functools import partial
-from typing import Any
 
-import numpy as np
 import streamlit as st
 
 from attention.arrays import Floats
-from attention.board.overview import mosaic, next_tokens
+from attention.board.overview import next_tokens, tiles
 from attention.pretrained import checkpoint, offered
 from attention.pretrained.desk import ModelDesk, most_tokens
 from attention.pretrained.model import Model, Run
@@ -20,7 +17,6 @@ from attention.ui.state import translator
 from attention.ui.widgets import html_table, menu, problem, setter
 
 RANKED = 5
-JUMP = {"from": ".st-key-heads .ae-frame, [class*=st-key-rank_] button", "to": ".st-key-toolbar"}
 
 
 def download(short_name: str, name: str) -> None:
@@ -45,22 +41,16 @@ def download(short_name: str, name: str) -> None:
 
 def overview(state: ModelDesk, model: Model, trained: Result, now: Result) -> None:
     t, run = translator(), now.run
-    layers, heads, n, _ = run.weights.shape
+    n = len(run.ids)
     state.pair = min(state.pair[0], n - 1), min(state.pair[1], n - 1)
     scores = head_scores(run, state.habit, state.pair)
 
     picture, ranks, *rest = st.columns([2.6, 1, 1] if model.generates else [3.6, 1], gap="medium")
     with picture:
-        habit = "" if scores is None else t(f"models.habit.{state.habit}")
-        panel = mosaic(
-            run.weights, run.allowed, np.zeros((layers, heads)) if scores is None else scores, habit, t
-        )
-        chosen = {"row": state.layer, "column": state.head, "words": {"plot": t("plot.keys")}}
-        component.show(
-            "heads",
-            {"panels": [panel], "height": min(50 * layers + 50, 560), "jump": JUMP, **chosen},
-            partial(_open, state, run),
-        )
+        habit = t(f"models.habit.{state.habit}")
+        notes = None if scores is None else [[f"{habit}: {number(x)}" for x in row] for row in scores]
+        grid = tiles(run.weights, run.allowed, (state.layer, state.head), notes=notes)
+        component.heads("heads", grid, partial(_open, state), jump="toolbar")
     with ranks:
         ranking(state, run, scores)
     for column in rest:
@@ -82,14 +72,11 @@ def ranking(state: ModelDesk, run: Run, scores: Floats | None) -> None:
     with st.container(gap="xsmall"):
         for rank, (layer, head) in enumerate(best_heads(scores, RANKED)):
             label = f"{t('models.which', layer=layer, head=head)} · {number(scores[layer, head])}"
-            pick = {"row": layer, "column": head}
-            st.button(label, key=f"rank_{rank}", width="stretch", on_click=_open, args=(state, run, pick))
+            st.button(label, key=f"rank_{rank}", width="stretch", on_click=_open, args=(state, layer, head))
 
 
-def _open(state: ModelDesk, run: Run, pick: Mapping[str, Any]) -> None:
-    layers, heads = run.weights.shape[:2]
-    if pick.get("row") in range(layers) and pick.get("column") in range(heads):
-        state.layer, state.head = int(pick["row"]), int(pick["column"])
+def _open(state: ModelDesk, layer: int, head: int) -> None:
+    state.layer, state.head = layer, head
 
 
 def next_token(state: ModelDesk, model: Model, trained: Result, now: Result) -> None:

@@ -10,7 +10,7 @@ import streamlit as st
 
 from attention.errors import InputError
 from attention.text import render
-from attention.ui.state import link_problems, translator
+from attention.ui.state import link_messages, translator
 
 
 def bound(
@@ -71,10 +71,8 @@ def problem(error: InputError, where: str = "") -> None:
 def link_notices() -> None:
     """Say once what was wrong with the link. The container keeps what follows in its place."""
     with st.container(key="notices"):
-        while link_problems():
-            notice(
-                translator()("link.fallback", problem=link_problems().pop(0).message(translator())), "warning"
-            )
+        for message in link_messages():
+            notice(message, "warning")
 
 
 def html_table(markup: str) -> None:

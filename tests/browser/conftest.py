@@ -1,9 +1,10 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from attention.board.page import saved_page
 from benchmarks.harness import find_chromium, launch, new_page, serve
 from tests.hub import write_tiny_gpt2
-from tests.support import need
+from tests.support import EN, need
 
 PATIENCE = 30_000  # ms
 expect.set_options(timeout=PATIENCE)
@@ -45,3 +46,14 @@ def visit(browser, app):
         page.context.close()
     assert (refused, errors, sum(shown)) == ([], [], 0)
     assert "Traceback" not in app.log.read_text()[logged:]
+
+
+@pytest.fixture
+def saved(visit, tmp_path):
+    """Open a sentence as a saved page, with the network off. It is the app's board, and loads sooner."""
+
+    def open_page(sentence, view, *size, **options):
+        (tmp_path / "saved.html").write_text(saved_page(sentence, view, EN), "utf-8")
+        return visit((tmp_path / "saved.html").as_uri(), *size, offline=True, **options)
+
+    return open_page

@@ -23,11 +23,15 @@ def error(page):
 
 
 def widget(page, key):
-    return page.locator(f".st-key-{key}")
+    return page.locator(f".st-key-{key}, [data-control={key}]")
 
 
 def expect_cells(page, numbers):
-    expect(cells(page)).to_have_text([f"{x:.2f}".replace("-", "−") for x in numbers])
+    expect(cells(page)).to_have_text(written(numbers))
+
+
+def written(numbers):
+    return [f"{x:z.2f}".replace("-", "−") for x in numbers]
 
 
 def expect_link(page, **parameters):
@@ -40,7 +44,7 @@ def press(page, name):
 
 
 def flip(page, key):
-    widget(page, key).locator("label").first.click()
+    page.locator(f".st-key-{key} label, label[data-control={key}]").first.click()
 
 
 def segment(page, key, name):
@@ -83,5 +87,27 @@ def smallest_text(page):
 
 def overflow(page):
     """How many pixels the page can scroll, across and down."""
-    sizes = "x => [x.scrollWidth - x.clientWidth, x.scrollHeight - x.clientHeight]"
-    return page.get_by_test_id("stMain").evaluate(sizes)
+    scroller = """document.querySelector(".ae-present") ?? document.querySelector("[data-testid=stMain]")
+        ?? document.documentElement"""
+    return page.evaluate(
+        f"(x => [x.scrollWidth - x.clientWidth, x.scrollHeight - x.clientHeight])({scroller})"
+    )
+
+
+def switch(page, name):
+    return widget(page, name).locator("input")
+
+
+def terms(page):
+    """The breakdown's lines, each as the texts of its cells."""
+    texts = "rows => rows.map(row => [...row.cells].map(cell => cell.textContent.trim()))"
+    return page.locator(".ae-terms :is(tbody, tfoot) tr").evaluate_all(texts)
+
+
+def choose_row(page, row):
+    widget(page, "row").locator("select").select_option(index=row)
+
+
+def share(page, tab):
+    press(page, "Share")
+    segment(page, "share_tab", tab)

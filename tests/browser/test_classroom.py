@@ -4,20 +4,23 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from attention.inputs.examples import examples
 from benchmarks.harness import CLASSROOM
 from tests.browser.screen import (
     cells,
-    expect_cells,
     expect_link,
     flip,
+    headline,
     overflow,
     press,
     segment,
     smallest_text,
     widget,
 )
+from tests.plain import plain_trace
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [(1280, 720), (1920, 1080)])
 @pytest.mark.parametrize(
     "link", ["lang=en", "lang=id&stage=mask", "lang=zh&compare=mask", "lang=id&compare=fill"]
@@ -28,11 +31,12 @@ def test_present_fills_the_screen_with_large_text(visit, size, link):
     assert smallest_text(page) >= 22 and overflow(page) == [0, 0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("link", ["journey", "real-en", "real-zh&compare=mask", "kucing&compare=mask&hide=1"])
 def test_a_wide_breakdown_still_fits_the_projector(visit, link):
     page = visit(f"/?present=1&example={link}", 1280, 720)
     expect(page.locator(".ae-terms")).to_be_in_viewport(ratio=0.99)
-    assert overflow(page)[0] == 0
+    assert overflow(page) == [0, 0]
 
 
 def test_keys_work_whatever_was_last_clicked(visit):
@@ -55,29 +59,19 @@ def test_keys_work_whatever_was_last_clicked(visit):
     expect(widget(page, "nav")).to_be_visible()
 
 
-def test_keys_do_nothing_while_typing(visit):
-    page = visit("/?example=kucing&present=1&mask=window")
+def test_in_present_more_leaves_the_heatmap_and_the_clicker_free_and_escape_leaves(visit):
+    page = visit("/?example=kucing&present=1&mask=window", 1280, 720)
+    expect(page.locator(".ae-keys")).to_be_in_viewport(ratio=1)
     press(page, "More")
     size = widget(page, "size").locator("input")
     size.fill("3")
-    for key in ("m", "s", "PageDown", "Enter"):
+    for key in ("ArrowLeft", "2", "Backspace", "PageDown"):  # all but the last belong to the box
         size.press(key)
-    expect_link(page, size=3, mask="window", scale=1, stage="weights")
-
-
-def test_answers_are_revealed_row_by_row(visit):
-    page = visit("/?example=equal-scores&present=1&hide=1&stage=output&row=0")
-    expect(cells(page)).to_have_text(["?"] * 3)
-    cells(page).first.hover(force=True)
-    expect(page.locator(".ae-tip")).to_be_empty()
-    press(page, "Reveal this row")
-    expect(cells(page)).to_have_text(["3.00", "?", "?"])
-    page.keyboard.press("r")
-    expect(cells(page)).to_have_text(["3.00", "4.50", "?"])
-    page.keyboard.press("m")
-    expect(cells(page)).to_have_text(["?"] * 3)
-    page.keyboard.press("h")
-    expect_cells(page, [6, 6, 6])
+    expect_link(page, size=3, row=2, stage="output")
+    more, frame = (page.locator(x).bounding_box() for x in (".ae-more", ".ae-frame"))
+    assert more["y"] + more["height"] <= frame["y"] and frame["y"] + frame["height"] <= 720
+    page.keyboard.press("Escape")
+    expect(widget(page, "nav")).to_be_visible()
 
 
 def test_the_qr_code_never_offers_localhost(visit, app):
@@ -94,7 +88,7 @@ def test_the_qr_code_never_offers_localhost(visit, app):
     expect(cells(visit(link, 390, 844))).to_have_count(21)
 
 
-@pytest.mark.parametrize("lang", ["en", "id", "zh"])
+@pytest.mark.parametrize("lang", ["zh", *(pytest.param(x, marks=pytest.mark.slow) for x in ("en", "id"))])
 def test_a_phone_shows_the_whole_heatmap(visit, lang):
     page = visit(f"/?example=kucing&lang={lang}", 390, 844, has_touch=True, is_mobile=True)
     expect(page.locator(".ae-frame")).to_be_in_viewport(ratio=1)
@@ -107,13 +101,27 @@ def test_a_phone_shows_the_whole_heatmap(visit, lang):
         touch = {"touchPoints": [{"x": box["x"], "y": box["y"] - 10 * step}]}
         finger.send("Input.dispatchTouchEvent", touch | {"type": "touchMove" if step else "touchStart"})
     page.wait_for_function("document.querySelector('[data-testid=stMain]').scrollTop > 50")
-    bar = page.locator(":has(> .st-key-controls)")
+    bar = page.locator(".ae-switches")
     expect(bar).to_have_css("background-color", "rgb(255, 255, 255)")  # the board scrolls under it
+    assert bar.bounding_box()["height"] < 844 / 12
+
+
+def test_on_a_phone_a_tapped_cell_keeps_its_arithmetic(visit):
+    page = visit("/?example=kucing&row=0", 390, 844, has_touch=True, is_mobile=True)
+    box, kucing = cells(page).nth(12).bounding_box(), examples()["kucing"]
+    page.touchscreen.tap(box["x"] + 3, box["y"] + 3)
+    expect(headline(page)).to_contain_text("“tidur”")
+    expect(page.locator(".ae-cell")).to_contain_text(
+        f"sum of exp = {plain_trace(kucing)['weights'][2, 0]:.3f}"
+    )
+    widget(page, "mask").tap()
+    masked = plain_trace(kucing, "causal")["weights"]
+    expect(page.locator(".ae-cell")).to_contain_text(f"sum of exp = {masked[2, 0]:.3f}")
 
 
 def test_the_keyboard_reaches_the_switch_and_the_heatmap(visit):
     page = visit("/?example=kucing")
-    for target, key in ((".st-key-mask input", "Space"), (".ae-frame", "ArrowDown")):
+    for target, key in (("[data-control=mask] input", "Space"), (".ae-frame", "ArrowDown")):
         for _ in range(30):
             page.keyboard.press("Tab")
             if page.locator(f"{target}:focus").count():
@@ -123,6 +131,7 @@ def test_the_keyboard_reaches_the_switch_and_the_heatmap(visit):
     expect(page.get_by_role("row", name="0 · kucing 1.00 blocked")).to_be_attached()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 @pytest.mark.parametrize(
     "link",
@@ -138,6 +147,6 @@ def test_the_keyboard_reaches_the_switch_and_the_heatmap(visit):
 def test_axe_finds_nothing_serious_in_our_markup(visit, link, scheme):
     page = visit(link, color_scheme=scheme)
     expect(page.locator(".ae-frame svg").first).to_be_visible()
-    results = Axe().run(page, context=".ae-board, [data-testid=stHtml]").response
+    results = Axe().run(page, context=".ae-board, .ae-plots, .ae-heads, [data-testid=stHtml]").response
     serious = [x for x in results["violations"] if x["impact"] in ("serious", "critical")]
     assert [(x["id"], [node["html"] for node in x["nodes"]]) for x in serious] == []

@@ -2,9 +2,13 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from attention.inputs.examples import examples
+from attention.inputs.files import pack
+from attention.sentence import Sentence
 from tests.browser.screen import (
     cells,
     choose,
+    choose_row,
     click_on,
     enter,
     expect_cells,
@@ -15,11 +19,14 @@ from tests.browser.screen import (
     overflow,
     press,
     segment,
+    switch,
+    terms,
     widget,
 )
 from tests.support import worked
 
 KUCING = "/?example=kucing&row=2"
+Q, K, V = [[1.0, 1], [2, 0], [0, 1]], [[1.0, 0], [0, 1.5], [-1, 1]], [[3.0], [6], [9]]
 
 
 def test_from_a_link_through_the_switches_to_a_reload(visit):
@@ -62,7 +69,7 @@ def test_a_row_by_label_keys_or_list_survives_other_changes(visit):
     expect_link(page, row=0)
     page.keyboard.press("ArrowDown")
     expect(headline(page)).to_contain_text("“itu” looks")
-    page.locator(".ae-picker select").select_option(index=5)
+    choose_row(page, 5)
     expect_link(page, row=5)
     for stage, code in {"Scores": "Q @ K.T", "Scale": "sqrt", "Mask": "masked =", "Output": "@ V"}.items():
         segment(page, "stage", stage)
@@ -77,21 +84,95 @@ def test_more_holds_the_variant_which_the_switch_keeps(visit):
     expect(cells(page)).to_have_count(11)
     enter(page, "size", "3")
     expect(cells(page)).to_have_count(15)
-    page.keyboard.press("Escape")
     for mask, count in (("none", 36), ("window", 15)):
         flip(page, "mask")
         expect_link(page, mask=mask)
         expect(cells(page)).to_have_count(count)
 
 
-def test_quick_flips_end_where_the_switch_does(visit):
+def test_with_the_mask_off_more_says_so_and_causal_turns_it_on(visit):
     page = visit(KUCING)
-    for _ in range(5):
-        flip(page, "mask")
+    press(page, "More")
+    expect(widget(page, "variant").get_by_role("radio", name="No mask")).to_be_checked()
+    segment(page, "variant", "Causal")
+    expect(switch(page, "mask")).to_be_checked()
+    expect(cells(page)).to_have_count(21)
+
+
+def test_the_breakdown_follows_the_stage(visit):
+    """Worked by hand: q = [2, 0], d = 2, and exp(1.41) = 4.11."""
+    sentence = Sentence(("a", "b", "c"), *map(np.array, (Q, K, V)))
+    page = visit(f"/?data={pack(sentence)}&mask=causal&row=1")
+    expected = {
+        "Scores": [
+            ["a", "2×1 + 0×0", "= 2.00"],
+            ["b", "2×0 + 0×1.5", "= 0.00"],
+            ["c", "2×(−1) + 0×1", "= −2.00"],
+        ],
+        "Scale": [
+            ["a", "2.00", "÷ √2", "= 1.41"],
+            ["b", "0.00", "÷ √2", "= 0.00"],
+            ["c", "−2.00", "÷ √2", "= −1.41"],
+        ],
+        "Mask": [
+            ["a", "1.41", "allowed", "1.41"],
+            ["b", "0.00", "allowed", "0.00"],
+            ["c", "−1.41", "blocked: Causal", "−∞"],
+        ],
+        "Weights": [
+            ["a", "1.41", "4.11", "0.80"],
+            ["b", "0.00", "1.00", "0.20"],
+            ["1 blocked", "−∞", "0", "0"],
+            ["sum", "", "5.11", "1.00"],
+        ],
+        "Output": [
+            ["a", "0.80", "3", "2.41"],
+            ["b", "0.20", "6", "1.17"],
+            ["1 blocked", "0", "", ""],
+            ["output", "1.00", "", "3.59"],
+        ],
+    }
+    for stage, lines in expected.items():
+        segment(page, "stage", stage)
+        assert terms(page) == lines
+
+
+def test_wide_vectors_show_their_largest_terms_and_the_rest(visit):
+    page = visit("/?example=real-en&stage=scores&row=8")
+    sentence = examples()["real-en"]
+    products = np.array(sorted(sentence.q[8] * sentence.k[1], key=abs))
+    [line] = [line for line in terms(page) if line[0] == "animal1"]
+    assert f"{products[:-2].sum():.2f} from the other 62" in line[1] and line[2] == f"= {products.sum():.2f}"
+
+
+def test_large_scores_are_shifted_before_exp(visit):
+    sentence = Sentence(("a", "b"), np.ones((2, 1)), np.array([[1000.0], [999.0]]), np.ones((2, 1)))
+    page = visit(f"/?data={pack(sentence)}")
+    assert [line[2:] for line in terms(page)] == [["1.00", "0.73"], ["0.37", "0.27"], ["1.37", "1.00"]]
+    expect(page.locator(".ae-row-view")).to_contain_text("The top score, 1000.00, is taken off")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("link", "said"),
+    [
+        ("example=kucing&row=2", "35% → 44%"),
+        ("example=kucing&row=0&mask=causal", "only one key"),
+        ("example=equal-scores", "d = 1"),
+        ("text=<pad>+a&mask=causal", "no allowed key"),
+    ],
+)
+def test_the_breakdown_says_what_the_last_switch_did(visit, link, said):
+    page = visit(f"/?{link}")
     flip(page, "scale")
-    expect_link(page, mask="causal", scale=0)
-    expect(widget(page, "mask").locator("input")).to_be_checked()
-    expect(page.locator(".ae-formula")).to_have_text("softmax(QKᵀ + M)")
+    expect(page.locator(".ae-change")).to_contain_text(said)
+
+
+def test_another_example_keeps_what_the_visitor_set_and_drops_what_the_last_one_did(visit):
+    page = visit("/?example=equal-scores")  # its file turns the mask on
+    flip(page, "scale")
+    choose(page, "example", "kucing")
+    expect_link(page, example="kucing", mask="none", scale=0, row=2)
 
 
 def test_hover_gives_the_arithmetic(visit):
@@ -109,7 +190,7 @@ def test_the_mask_in_other_forms_and_the_vectors(visit):
     segment(page, "form", "0 / −∞")
     expect(cells(page)).to_have_text(["0", "−∞", "−∞", "0", "0", "−∞", "0", "0", "0"])
     page.get_by_text("See Q, K and V").click()
-    expect(cells(widget(page, "vectors"))).to_have_text(list("000000369"))
+    expect(cells(page.locator(".ae-vectors"))).to_have_text(list("000000369"))
 
 
 def test_compare(visit):
@@ -118,7 +199,7 @@ def test_compare(visit):
     expect_cells(page, [3, 4.5, 6, 6, 6, 6])
     segment(page, "compare", "Two masks")
     expect_cells(page, [3, 4.5, 6, 3, 4.5, 7.5])
-    expect(page.locator(".ae-side")).to_contain_text("differ: 1 of 3")
+    expect(page.locator(".ae-row-view")).to_contain_text("differ: 1 of 3")
 
 
 def test_a_bad_link_falls_back_with_a_notice(visit):
@@ -127,23 +208,7 @@ def test_a_bad_link_falls_back_with_a_notice(visit):
     expect(cells(page)).to_have_count(36)
 
 
-def test_back_returns_to_the_view(visit):
-    page = visit("/?example=kucing&mask=causal&row=4")
-    expect_link(page, scale=1)
-    flip(page, "mask")
-    expect_link(page, mask="none")
-    page.go_back()
-    expect(cells(page)).to_have_count(21)
-    page.get_by_role("link", name="Learn").click()
-    expect(page.get_by_role("link", name="Open in Explore")).to_be_visible()
-    while "/learn" in page.url:  # Streamlit adds one entry for the page, and one for its parameters
-        expect_link(page, lesson="why-mask")
-        page.wait_for_selector("[data-test-script-state=notRunning]")
-        page.go_back()
-    expect(headline(page)).to_contain_text("“atas” looks")
-    expect(cells(page)).to_have_count(21)
-
-
+@pytest.mark.slow
 def test_visitors_see_nothing_of_each_other(visit):
     first = visit("/?text=my+secret&lang=id")
     flip(first, "mask")

@@ -3,14 +3,21 @@ from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
+import pytest
 from playwright.sync_api import expect
 
 from attention.cli import main
+from attention.inputs.cells import Options
 from attention.inputs.examples import examples
 from attention.inputs.files import write_sentence
+from attention.inputs.heads import Typed
+from attention.inputs.matrices import decode, read_matrix
 from attention.settings import View
+from attention.text import label
+from benchmarks.harness import CLASSROOM
 from tests.browser.screen import (
     cells,
+    choose_row,
     click_on,
     download,
     expect_cells,
@@ -20,31 +27,73 @@ from tests.browser.screen import (
     labels,
     press,
     segment,
+    share,
+    terms,
+    widget,
 )
 from tests.support import HOSTILE, worked
-
-
-def share(page, tab):
-    press(page, "Share")
-    page.get_by_role("tab", name=tab).click()
 
 
 def test_exports_hold_the_view_as_it_is_now(visit):
     page = visit("/?example=equal-scores&mask=none&stage=output")
     flip(page, "mask")
-    page.locator(".ae-picker select").select_option(index=2)
+    choose_row(page, 2)
     expect_link(page, mask="causal", row=2)
     share(page, "Link")
-    expect_cells(visit(page.get_by_test_id("stCode").inner_text().strip()), [3, 4.5, 6])
+    expect_cells(visit(page.locator(".ae-link").inner_text().strip()), [3, 4.5, 6])
 
-    page.get_by_role("tab", name="Files").click()
+    segment(page, "share_tab", "Files")
     settings = json.loads(download(page, "Save the sentence file"))["settings"]
     assert settings == {"mask": "causal", "stage": "output", "row": 2}
     assert download(page, "Output").decode("utf-8-sig").split() == [",v0", "t0,3.0", "t1,4.5", "t2,6.0"]
-    page.get_by_role("tab", name="Code").click()
+    segment(page, "share_tab", "Code")
     segment(page, "library", "PyTorch")
-    expect(page.get_by_test_id("stCode")).to_contain_text("import torch")
+    expect(page.locator(".ae-text")).to_contain_text("import torch")
     assert b"torch.tril" in download(page, "Save .py")
+
+
+@pytest.mark.parametrize("button", ["Copy", "Copy as a slide"])
+def test_copy_works_on_plain_http(visit, app, button):
+    page = visit(f"http://{CLASSROOM}:{app.port}/?example=kucing&mask=causal")
+    assert not page.evaluate("isSecureContext")
+    share(page, "Link")
+    link = page.locator(".ae-link").inner_text()
+    page.get_by_role("button", name=button, exact=True).click()
+    expect(page.get_by_role("button", name="Copied")).to_be_visible()
+    assert pasted(page) == (link if button == "Copy" else f"---\n\n# Title\n\n[view]({link})\n")
+
+
+@pytest.mark.slow
+def test_streamlits_own_copy_button_works_on_plain_http(visit, app):
+    page = visit(f"http://{CLASSROOM}:{app.port}/practice?exercise=code")
+    code = page.get_by_test_id("stCode").first
+    code.hover()
+    code.get_by_role("button").click()
+    assert pasted(page).strip() == code.locator("code").inner_text().strip()
+
+
+def pasted(page):
+    box = page.evaluate_handle("document.body.appendChild(document.createElement('textarea'))")
+    box.focus()
+    page.keyboard.press("Control+V")
+    return box.input_value()
+
+
+def test_every_csv_reads_back_with_tokens_as_text(saved):
+    sentence, view = (
+        replace(examples()["kucing"], tokens=("=1+1", "猫", 'a,"b', "1", ";", "<s>")),
+        View("causal"),
+    )
+    page = saved(sentence, view)
+    share(page, "Files")
+    trace = view.run(sentence)
+    for comma in (False, True):
+        widget(page, "comma").locator("input").set_checked(comma)
+        for stage, values in (("Mask", trace.masked), ("Output", trace.output)):
+            data = download(page, stage)
+            assert data.startswith(b"\xef\xbb\xbf") and b"\n'=1+1" in data
+            reading = read_matrix(decode(data), Options(answer=True))
+            assert reading.values.tolist() == values.tolist() and reading.labels == sentence.tokens
 
 
 def test_pictures_are_made_in_the_browser(visit):
@@ -71,6 +120,37 @@ def test_the_saved_page_works_with_the_network_off(visit, tmp_path):
     live = visit("/?example=kucing&row=4&mask=causal&scale=0")
     expect(cells(page)).to_have_text(cells(live).all_text_contents())
     expect(page.locator(".ae-terms")).to_have_text(live.locator(".ae-terms").text_content())
+    assert (tmp_path / "kept.html").stat().st_size <= 2_300_000
+
+
+def test_the_saved_page_compares(saved):
+    page = saved(examples()["equal-scores"], View("causal", stage="output"))
+    press(page, "Compare")
+    expect_cells(page, [3, 4.5, 6, 6, 6, 6])
+    segment(page, "compare", "Two masks")
+    expect_cells(page, [3, 4.5, 6, 3, 4.5, 7.5])
+
+
+@pytest.mark.slow
+def test_the_saved_page_of_the_longest_sentence_keeps_every_stage(saved):
+    sentence = Typed(" ".join(f"w{i}" for i in range(512)), "untrained").sentence()
+    page = saved(sentence, View(row=300))
+    segment(page, "stage", "Scores")
+    scores = sentence.k @ sentence.q[300]
+    assert [f"w{scores.argmax()}{scores.argmax()}", f"= {scores.max():.2f}"] in [x[::2] for x in terms(page)]
+    expect(widget(page, "stage").get_by_role("radio")).to_have_count(5)
+
+
+def test_tokens_stay_text_at_every_stage(saved):
+    sentence = Typed("a b c d e f g h i j").sentence()
+    page = saved(replace(sentence, tokens=HOSTILE, notice={"en": HOSTILE[3]}), View())
+    expect(labels(page)).to_have_text([label(token) for token in HOSTILE])
+    page.locator(".ae-rest").click()
+    for stage in "12345":
+        page.keyboard.press(stage)
+        names = [line[0] for line in terms(page)]
+        assert {f"{label(token)}{j}" for j, token in enumerate(HOSTILE)} <= set(names)
+    expect(page.locator(".ae-foot")).to_contain_text(HOSTILE[3])
 
 
 def test_the_export_command_keeps_tokens_as_text(visit, tmp_path):

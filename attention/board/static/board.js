@@ -1,224 +1,265 @@
-// Draws what views/board.py describes, in place, and reports what the reader picks. It computes no attention.
-window.AttentionExplorer ??= {};
+// The board. It holds the one view, and draws all that is on screen from it. It computes no attention.
+/** @import { Heatmap, Host, Linked, Matrix, Payload, Scene, Translator, View } from "./types.js" */
+import { controls } from "./controls.js";
+import { button, fill, h, write } from "./dom.js";
+import { menu } from "./inputs.js";
+import { onKey } from "./keys.js";
+import { clamp } from "./numbers.js";
+import { keepPanels, Panel, penOf, watch } from "./panel.js";
+import { blanksOf, captionOf, footOf, heatmapsOf, sidesIn, vectorsOf } from "./picture.js";
+import { Plots } from "./plots.js";
+import { rowView } from "./row.js";
+import { shareMenu, tooLong } from "./share.js";
+import { Sheet } from "./sheet.js";
+import { carried, change, linkedOf, linkOf, opened, positionsOf, reveal, sidesOf } from "./view.js";
 
-AttentionExplorer.Board = class {
-  constructor(parent, report) {
-    this.report = report;
-    this.root = this.add(parent, "div", "ae-board");
-    this.head = this.add(this.root, "div", "ae-head");
-    this.panels = this.add(this.root, "div", "ae-panels");
-    this.aside = this.add(this.root, "div", "ae-side");
-    const picker = this.add(this.aside, "label", "ae-picker");
-    this.pickerName = this.add(picker, "span");
-    this.picker = this.add(picker, "select");
-    this.side = this.add(this.aside, "div", "ae-row-view");
-    this.side.ariaLive = "polite";
-    this.foot = this.add(this.root, "div", "ae-foot");
-    this.views = [];
+const WIDE = 760; // px; from here on the breakdown stands beside the heatmap
 
-    this.picker.onchange = () => this.pick(this.picker.selectedIndex);
-    this.side.onclick = (event) => event.target.closest("[data-reveal]") && this.reveal();
-    this.listening = new AbortController();
-    const options = { capture: true, signal: this.listening.signal };
-    // In Present the keys work wherever the focus is. Otherwise the arrows must still scroll the page.
-    const wanted = (event) => this.data?.present || (this.picks && this.panels.contains(event.target));
-    window.addEventListener("keydown", (event) => wanted(event) && AttentionExplorer.onKey(event, this), options);
-    window.addEventListener("click", ({ target }) => requestAnimationFrame(() => this.afterClick(target)), options);
-    const refit = () => this.data && this.space !== this.measureSpace() && this.drawPanels();
-    window.addEventListener("resize", refit, { signal: this.listening.signal });
-    this.observer = new ResizeObserver(() => requestAnimationFrame(refit));
-    this.observer.observe(this.root);
-    document.fonts.ready.then(() => this.data && this.drawPanels());
-  }
+export class Board {
+  /** @param {Element} parent @param {Host} host */
+  constructor(parent, host) {
+    this.host = host;
+    /** @type {View} */
+    this.view = opened({});
+    /** @type {Sheet | undefined} */
+    this.sheet = undefined;
+    /** @type {Translator | undefined} */
+    this.t = undefined;
+    /** @type {string[]} */
+    this.notices = [];
+    /** @type {Panel[]} */
+    this.panels = [];
+    /** What each costly part was last drawn from. @type {Map<string, unknown[]>} */
+    this.drawn = new Map();
 
-  add(parent, tag, className = "") {
-    return parent.appendChild(Object.assign(document.createElement(tag), { className }));
-  }
+    this.controls = controls(this);
+    this.share = shareMenu(this);
+    this.controls.tools.append(this.share.element);
+    this.picker = menu("row", (row) => this.set({ row: Number(row) }));
+    this.banner = h("div", { className: "ae-notices" });
+    this.head = h("div", { className: "ae-head" });
+    this.figures = h("div", { className: "ae-panels" });
+    this.row = h("div", { className: "ae-row-view", "aria-live": "polite" });
+    this.foot = h("div", { className: "ae-foot" });
+    this.summary = h("summary");
+    this.details = h("details", { className: "ae-vectors" }, this.summary);
+    const side = h("div", { className: "ae-side" }, this.picker.element, this.row);
+    this.main = h("div", { className: "ae-main" }, this.figures, side);
+    this.root = h(
+      "div",
+      { className: "ae-board" },
+      this.controls.element,
+      this.banner,
+      this.head,
+      this.main,
+      this.foot,
+      this.details,
+    );
+    parent.append(this.root);
+    this.vectors = new Plots(this.details);
 
-  // The HTML comes from auto-escaping templates on the Python side.
-  fill(element, html = "") {
-    if (element.shown !== html) element.innerHTML = element.shown = html;
-  }
-
-  get picks() {
-    return this.data?.row !== undefined;
-  }
-
-  draw(data) {
-    this.data = data;
-    this.root.classList.toggle("ae-present", Boolean(data.present));
-    this.root.classList.toggle("ae-with-side", Boolean(data.side));
-    this.root.dataset.panels = data.panels.length;
-    this.fill(this.head, data.head);
-    this.fill(this.side, data.side);
-    this.fill(this.foot, data.foot);
-    if (data.rows && this.listed !== (this.listed = JSON.stringify(data.rows))) {
-      this.picker.replaceChildren(...data.rows.map((name) => new Option(name)));
-    }
-    this.picker.parentElement.style.display = data.rows ? "" : "none";
-    this.pickerName.textContent = data.words?.row ?? "";
-    while (this.views.length > data.panels.length) this.drop(this.views.pop());
-    while (this.views.length < data.panels.length) this.views.push(this.newView());
-    this.views.forEach((view, index) => {
-      const panel = (view.panel = data.panels[index]);
-      view.title.textContent = panel.title ?? "";
-      view.tip.textContent = "";
-      this.fill(view.legend, panel.legend);
-      this.fill(view.table, panel.table);
-      if (this.picks) Object.assign(view.frame, { tabIndex: 0, role: "group", ariaLabel: data.words.plot });
-    });
-    this.drawPanels();
-  }
-
-  afterClick(target) {
-    const { from, to } = this.data?.jump ?? {}; // a click here changes what is further down the page
-    if (from && target.closest?.(from)) document.querySelector(to)?.scrollIntoView({ behavior: "smooth" });
-    this.drawAhead();
-  }
-
-  // A small board comes with the boards that each switch leads to, so a switch need not wait for the server.
-  drawAhead() {
-    const flipped = ({ name, on }) => document.querySelector(`.st-key-${name} input`)?.checked === on;
-    const next = this.data?.ahead?.find(flipped);
-    if (next) this.draw({ ...next.board, row: this.data.row });
-  }
-
-  newView() {
-    const element = this.add(this.panels, "figure", "ae-panel");
-    const title = this.add(element, "figcaption");
-    const frame = this.add(element, "div", "ae-frame");
-    const view = { element, title, frame, plot: this.add(frame, "div") };
-    view.plot.ariaHidden = "true"; // the table below says the same
-    view.mark = this.add(frame, "div", "ae-selected");
-    view.tip = this.add(frame, "div", "ae-tip");
-    view.legend = this.add(element, "div", "ae-legend");
-    view.table = this.add(element, "div", "ae-spoken");
-    frame.onpointermove = (event) => this.hover(view, event);
-    frame.onpointerleave = () => (view.tip.textContent = "");
-    frame.onclick = (event) => {
-      const { i, j } = this.cellAt(view, event);
-      if (this.picks && i !== undefined) this.pick(i, j);
-      this.hover(view, event); // a finger has no hover
+    this.summary.onclick = (event) => {
+      event.preventDefault();
+      this.set({ vectors: !this.view.vectors });
     };
-    return view;
+    this.row.onclick = ({ target }) => {
+      if (!(target instanceof Element && target.closest(".ae-rest"))) return;
+      this.set({ expanded: !this.view.expanded });
+      this.row.querySelector("button")?.focus({ preventScroll: true });
+    };
+    this.listening = new AbortController();
+    const { signal } = this.listening;
+    window.addEventListener("keydown", (event) => onKey(event, this), { capture: true, signal });
+    window.addEventListener("pointerdown", (event) => this.share.leave(event), { signal });
+    watch(this.root, () => this.draw(), signal);
   }
 
-  measureSpace() {
-    return `${this.root.clientWidth} ${this.root.clientWidth > 700 ? innerHeight : ""}`;
+  /**
+   * Take a sentence, or more results for the one on screen.
+   * @param {Payload} payload @param {Record<string, Matrix>} tables @param {Translator} t
+   * @param {Partial<Linked> | View} [opening] The view to open on. Without it, the view stays.
+   */
+  show(payload, tables, t, opening) {
+    const known = this.sheet?.payload.id === payload.id;
+    if (known) this.sheet?.add(payload, tables);
+    else this.sheet = new Sheet(payload, tables);
+    this.t = t;
+    const [rows, columns] = [payload.queries.labels.length, payload.keys.labels.length];
+    if (opening) this.view = opened({ ...opening, row: Math.min(opening.row ?? 0, rows - 1) });
+    else if (!known) this.view = carried(this.view, rows, columns);
+    if (!payload.stages.includes(this.view.stage)) this.view = { ...this.view, stage: "weights" };
+    this.go(this.view);
   }
 
-  drawPanels() {
-    if (!this.root.clientWidth) return;
-    this.space = this.measureSpace();
-    const { present, height, side } = this.data;
-    const style = getComputedStyle(this.root);
-    const wide = this.root.clientWidth > 700;
-    const big = (present || this.data.large) && wide;
-    const size = big ? Math.max(22, Math.min(innerHeight / 27, innerWidth / 48)) : wide ? 16 : 13;
-    const pageTop = this.root.closest("[data-testid=stMainBlockContainer], body").getBoundingClientRect().top;
-    const rooms = this.views.map((view) => {
-      // Fill the first screen, leaving room for the legend and the notes, but keep the rows readable.
-      const left = innerHeight - (view.frame.getBoundingClientRect().top - pageTop) - (big ? size * 2 : 140);
-      const least = big ? 0 : Math.min(30 * (view.panel.grid?.rows.length ?? 0) + 80, 560);
-      return {
-        width: view.element.clientWidth,
-        height: height ?? (wide ? Math.max(250, least, left) : side ? 440 : 320),
-        size,
-        least: big ? 22 : 11,
-        titleSize: big ? size * 0.85 : 13,
-        family: style.fontFamily,
-        ink: style.color,
-      };
-    });
-    this.views.forEach((view, index) => {
-      const wanted = JSON.stringify([view.panel.figure, rooms[index], document.fonts.status]);
-      if (view.drawn === wanted) return;
-      view.drawn = wanted;
-      const { data, layout, box } = AttentionExplorer.fit(view.panel, rooms[index]);
-      view.box = box;
-      view.frame.style.width = `${layout.width}px`;
-      Plotly.react(view.plot, data, layout, { staticPlot: Boolean(box), displayModeBar: false });
-    });
-    this.fitSide(big ? pageTop + innerHeight : Infinity);
-    this.highlight();
+  /** Say what was wrong with a link. @param {string[]} notices */
+  notify(notices) {
+    this.notices = notices;
+    this.draw();
   }
 
-  // Shrink a breakdown that is too wide for its column or, on a projector, reaches below the screen.
-  fitSide(bottom) {
-    const { side } = this;
-    const spills = () => side.scrollWidth > side.clientWidth + 1 || side.getBoundingClientRect().bottom > bottom - 8;
-    side.style.fontSize = "";
-    side.classList.remove("ae-tight");
-    side.classList.toggle("ae-tight", spills());
-    for (let percent = 95; percent >= 55 && spills(); percent -= 5) side.style.fontSize = `${percent}%`;
+  /** @param {Partial<View>} changes */
+  set(changes) {
+    this.go(change(this.view, changes));
   }
 
-  cellAt({ frame, box }, event) {
-    if (!box) return {};
-    const { left, top } = frame.getBoundingClientRect();
-    const [x, y] = [event.clientX - left, event.clientY - top];
-    const within = (index, count) => (index >= 0 && index < count ? index : undefined);
-    const i = within(Math.floor((y - box.top) / box.down), box.rows);
-    return { x, y, i, j: within(Math.floor((x - box.left) / box.across), box.columns) };
+  /** @param {number} by */
+  step(by) {
+    this.set({ row: clamp(this.view.row + by, 0, (this.sheet?.queries.length ?? 1) - 1) });
+    this.panels[0]?.mark.scrollIntoView({ block: "nearest" });
   }
 
-  hover(view, event) {
-    const { x, y, i, j } = this.cellAt(view, event);
-    view.tip.textContent = i === undefined || j === undefined ? "" : AttentionExplorer.hoverText(view.panel, i, j);
-    if (!view.tip.textContent) return;
-    const room = innerWidth - view.frame.getBoundingClientRect().left - view.tip.offsetWidth - 8;
-    view.tip.style.translate = `${Math.min(x + 14, room)}px ${y + 18}px`;
-  }
-
-  // The highlight is an element of its own, so it moves without waiting for Plotly or the server.
-  highlight() {
-    const { row, column } = this.data;
-    for (const { mark, box } of this.views) {
-      mark.hidden = !box || row === undefined;
-      if (mark.hidden) continue;
-      const [left, width] =
-        column === undefined ? [box.left, box.across * box.columns] : [box.left + column * box.across, box.across];
-      const top = box.top + row * box.down;
-      mark.style.cssText = `left:${left}px; top:${top}px; width:${width}px; height:${box.down}px`;
-      mark.dataset.row = row;
-      mark.classList.toggle("ae-thin", box.down < 20);
-    }
-    if (this.data.rows) this.picker.selectedIndex = row;
-  }
-
-  pick(row, column, extra = {}) {
-    const chosen = this.data.column === undefined ? { row } : { row, column: column ?? this.data.column };
-    Object.assign(this.data, chosen, extra);
-    this.highlight();
-    this.report({ ...chosen, ...extra });
-  }
-
-  move(down, across) {
-    const { rows, columns } = this.views[0].box;
-    const { row, column } = this.data;
-    const inside = (index, count) => Math.max(0, Math.min(index, count - 1));
-    if (column === undefined) this.pick(inside(row + down + across, rows));
-    else this.pick(inside(row + down, rows), inside(column + across, columns));
-  }
-
-  // Reveal the chosen row or, if that is already shown, the next one that is not.
   reveal() {
-    const { revealed, row, rows } = this.data;
-    if (!revealed) return;
-    const next = rows.map((_, step) => (row + step) % rows.length).find((i) => !revealed.includes(i));
-    if (next !== undefined) this.pick(next, undefined, { revealed: [...revealed, next] });
+    this.go(reveal(this.view, this.sheet?.queries.length ?? 0));
   }
 
-  drop(view) {
-    Plotly.purge(view.plot);
-    view.element.remove();
+  /** @param {View} view */
+  go(view) {
+    this.view = view;
+    const { sheet, t, host } = this;
+    if (!sheet || !t) return;
+    this.draw();
+    host.changed?.(view, linkOf(view, sheet.payload, t.lang));
+    // Ask ahead for every position of the switches, so that the next flip need not wait.
+    const wanted = sheet.payload.ahead ? positionsOf(view) : [view];
+    if (wanted.some((position) => !sheet.results(sidesOf(position)))) host.ask?.("results", linkedOf(view));
+  }
+
+  /** Is the text sized for a projector? */
+  get large() {
+    return (this.view.present || Boolean(this.host.slide?.())) && innerWidth > WIDE;
+  }
+
+  /** Has anything that this part depends on changed since it was drawn? @param {string} part @param {unknown[]} inputs */
+  stale(part, ...inputs) {
+    const old = this.drawn.get(part);
+    this.drawn.set(part, inputs);
+    return !old || inputs.some((input, i) => input !== old[i]);
+  }
+
+  draw() {
+    const { sheet, view, t, root } = this;
+    if (!sheet || !t) return;
+    const scene = { sheet, view, t };
+    const sides = sidesIn(scene);
+    root.classList.toggle("ae-present", view.present && !this.host.slide);
+    root.classList.toggle("ae-large", this.large);
+    root.dataset.panels = String(sidesOf(view).length);
+    root.setAttribute("aria-busy", String(!sides && Boolean(this.host.ask)));
+
+    const changed = this.stale("words", sheet, view, t.lang, Boolean(sides), this.large, this.notices);
+    if (changed) {
+      this.controls.show(scene);
+      this.share.show(scene);
+      this.drawNotices(scene);
+      this.picker.show(
+        t("row.pick"),
+        sheet.queries.map((token, i) => [String(i), `${i} · ${token}`]),
+        String(view.row),
+      );
+      // The old caption stays, unseen, so that nothing jumps while results are on their way.
+      if (sides) fill(this.head, ...captionOf(sides));
+      this.head.style.visibility = sides ? "" : "hidden";
+      fill(this.row, ...(sides ? rowView(sides) : this.excuse(scene)));
+      const keys = h("p", { className: "ae-keys" }, t(this.host.slide ? "present.keys_slide" : "present.keys"));
+      fill(this.foot, ...(view.present || this.large ? [keys] : footOf(scene)));
+      this.drawVectors(scene, Boolean(sides));
+    }
+    this.drawPanels(scene, sides ? () => heatmapsOf(sides) : () => blanksOf(scene), Boolean(sides), changed);
+  }
+
+  /** Why there are no numbers. @param {Scene} scene */
+  excuse({ sheet, view, t }) {
+    if (this.host.ask) return [h("p", { className: "ae-headline ae-waiting" }, t("board.waiting"))];
+    const [{ settings }] = sheet.payload.results;
+    const back = button(t("board.back"), () => this.set({ ...settings, variant: view.variant, compare: "off" }));
+    return [h("p", { className: "ae-notice ae-warning ae-absent" }, t(this.host.absent ?? "board.absent")), back];
+  }
+
+  /** @param {Scene} scene */
+  drawNotices(scene) {
+    const { sheet, view, t } = scene;
+    if (!this.stale("notices", this.notices, sheet, t.lang, view.present)) return;
+    const dismiss = h("button", { type: "button", className: "ae-dismiss", "aria-label": t("board.dismiss") }, "×");
+    dismiss.onclick = () => this.notify([]);
+    /** @param {import("./dom.js").Child[]} content */
+    const notice = (...content) => h("div", { className: "ae-notice ae-warning", role: "status" }, ...content);
+    const warning = t.pick(sheet.payload.warning);
+    fill(
+      this.banner,
+      ...this.notices.map((text, i) => notice(text, i === 0 && dismiss)),
+      warning && notice(warning),
+      !view.present && tooLong(this, scene),
+    );
+  }
+
+  /** @param {Scene} scene @param {boolean} ready */
+  drawVectors(scene, ready) {
+    const { sheet, view, t } = scene;
+    write(this.summary, t("vectors.show"));
+    this.details.hidden = !sheet.computed || view.present || Boolean(this.host.slide);
+    this.details.open = view.vectors;
+    const shown = view.vectors && !this.details.hidden && (ready || !sheet.payload.only);
+    if (this.stale("vectors", sheet, t.lang, shown))
+      this.vectors.show({ items: shown ? vectorsOf(scene) : [], t, height: 320 });
+  }
+
+  /** @param {Scene} scene @param {() => Heatmap[]} make @param {boolean} ready @param {boolean} changed */
+  drawPanels({ sheet, view, t }, make, ready, changed) {
+    const { panels, root, large } = this;
+    const sides = sidesOf(view);
+    keepPanels(panels, sides.length, this.figures, () => new Panel((row, cell) => this.set({ row, cell })));
+    const picture = JSON.stringify([sides, view.stage, view.form, view.hide && view.revealed, t.lang, ready, large]);
+    if (this.stale("plots", sheet, picture)) this.plots = make();
+    const plots = this.plots ?? [];
+    for (const [index, { title, frame }] of panels.entries()) {
+      write(title, plots[index].title ?? "");
+      Object.assign(frame, { tabIndex: 0, role: "group", ariaLabel: t("plot.keys") });
+    }
+    if (!root.clientWidth) return;
+
+    root.classList.toggle("ae-wide", root.clientWidth > WIDE);
+    const pen = penOf(root, large);
+    const bottom = this.bottom();
+    const top = Math.max(...panels.map(({ frame }) => frame.getBoundingClientRect().top));
+    const narrow = Math.min(440, Math.max(260, innerHeight - 160));
+    const height =
+      root.clientWidth > WIDE ? Math.max(large ? 160 : 250, Math.floor(bottom - top - 1.75 * pen.size)) : narrow;
+    const rooms = panels.map(({ element }) => ({ ...pen, width: element.clientWidth, height }));
+    const redrawn = this.stale("figures", plots, JSON.stringify([rooms, document.fonts.status]));
+    if (!redrawn && !changed) return;
+    this.fitRow(large ? bottom : Infinity);
+    for (const [index, panel] of panels.entries()) {
+      const plot = large && panels.length > 1 ? { ...plots[index], yTitle: "" } : plots[index]; // room for large numbers
+      if (redrawn) panel.drawHeatmap(plot, rooms[index], t);
+      panel.highlight(view.row);
+      panel.speak(view.row, t);
+      panel.pin(view.row, view.cell?.tapped ? view.cell.column : undefined);
+    }
+  }
+
+  /** Where the heatmap and the breakdown must end, for the notes below them to stay on the screen. */
+  bottom() {
+    const { root, view, host } = this;
+    const height = view.present && !host.slide ? innerHeight : host.height();
+    const below = this.large ? this.foot.offsetHeight + 22 : 104;
+    return root.getBoundingClientRect().top - root.scrollTop + height - below;
+  }
+
+  /** Shrink a breakdown that is too wide for its column or, on a projector, too long. @param {number} bottom */
+  fitRow(bottom) {
+    const { row } = this;
+    const spills = () => row.scrollWidth > row.clientWidth + 1 || row.getBoundingClientRect().bottom > bottom;
+    row.style.fontSize = "";
+    row.classList.remove("ae-tight");
+    if (!spills()) return;
+    row.classList.add("ae-tight");
+    for (let percent = 95; percent >= 50 && spills(); percent -= 5) row.style.fontSize = `${percent}%`;
   }
 
   close() {
     this.listening.abort();
-    this.observer.disconnect();
-    this.views.forEach((view) => this.drop(view));
+    this.vectors.close();
+    for (const panel of this.panels) panel.close();
     this.root.remove();
-    this.data = undefined;
   }
-};
+}

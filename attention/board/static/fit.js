@@ -1,73 +1,98 @@
 // Give a figure its pixel sizes, which only the browser can know. Plotly's automatic margins would
 // draw everything several times over.
-window.AttentionExplorer ??= {};
+/** @import { Box, Figure, Heatmap, Room } from "./types.js" */
+import { forPlotly, MOST_TICKS, ticksOf } from "./heatmap.js";
+import { clamp } from "./numbers.js";
 
-AttentionExplorer.fit = (() => {
-  const ruler = document.createElement("canvas").getContext("2d");
-  const SMALLEST = 8; // px; smaller numbers are left out
-  const clamp = (x, low, high) => Math.max(low, Math.min(x, high));
+const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
+const SMALLEST = 8; // px; smaller numbers are left out
+const CLEAR = "rgba(0,0,0,0)";
 
-  // The widest text, in multiples of the font size. An entity such as &lt; shows as one character.
-  function widest(texts, family) {
-    ruler.font = `100px ${family}`;
-    const widths = [...new Set(texts)].map((text) => ruler.measureText(text.replace(/&#?\w+;/g, "<")).width);
-    return Math.max(1, ...widths) / 100;
-  }
+/** The widest text, in multiples of the font size. An entity shows as one character. @param {string[]} texts @param {string} family */
+function widest(texts, family) {
+  ruler.font = `100px ${family}`;
+  const widths = [...new Set(texts)].map((text) => ruler.measureText(text.replace(/&#?\w+;/g, "<")).width);
+  return Math.max(1, ...widths) / 100;
+}
 
-  function heatmap(panel, layout, room) {
-    const { xaxis, yaxis } = layout;
-    const [rows, columns] = [panel.grid.rows.length, panel.grid.columns.length];
-    const title = (axis) => (axis.title.text ? room.titleSize * 1.7 : 0);
-    const tall = Math.max(room.height, 13 * yaxis.tickvals.length + 90);
+/** @param {Room} room */
+const titleSize = (room) => (room.size >= 20 ? room.size * 0.85 : 13);
 
-    const rowLabels = widest(yaxis.ticktext, room.family);
-    const rowSize = clamp(Math.min(tall / yaxis.tickvals.length / 1.35, (0.36 * room.width) / rowLabels), SMALLEST, room.size);
-    const left = title(yaxis) + rowLabels * rowSize + 12;
-    const across = Math.min((room.width - left - 4) / columns, room.size * 7);
+/** @param {Room} room */
+const plain = (room) => ({
+  paper_bgcolor: CLEAR,
+  plot_bgcolor: CLEAR,
+  font: { family: room.family, color: room.ink, size: titleSize(room) },
+});
 
-    const columnLabels = widest(xaxis.ticktext, room.family);
-    const pitch = (across * columns) / xaxis.tickvals.length;
-    const levelSize = Math.min(room.size, (pitch - 3) / columnLabels);
-    const level = levelSize >= room.least;
-    const columnSize = level ? levelSize : clamp(pitch / 1.1, SMALLEST, room.size);
-    const top = title(xaxis) + (level ? 1.3 : columnLabels) * columnSize + 10;
-    const down = Math.min(Math.max(tall - top - 4, Math.min(160, 28 * rows)) / rows, Math.max(across * 0.9, (13 * yaxis.tickvals.length) / rows));
+/** @param {Figure} figure @param {Room} room @returns {Figure} */
+export function fitChart({ data, layout }, room) {
+  const unit = titleSize(room) / 13;
+  const margin = { l: 44 * unit, r: 12, t: layout.showlegend ? 30 * unit : 10, b: 42 * unit };
+  return structuredClone({
+    data,
+    layout: { margin, ...layout, ...plain(room), width: room.width, height: room.height },
+  });
+}
 
-    const box = { left, top, across, down, rows, columns };
-    const titleFont = { size: room.titleSize };
-    Object.assign(layout, {
+/** @param {Heatmap} plot @param {Figure} figure @param {Room} room @returns {Figure & {box: Box}} */
+export function fitHeatmap(plot, { data, layout }, room) {
+  const { rows, columns } = plot.values;
+  /** @param {string | undefined} text */
+  const title = (text) => (text ? titleSize(room) * 1.7 : 0);
+  const line = Math.max(14, room.size * 0.8); // the least room for one label
+
+  const y = ticksOf(plot.rows, clamp(Math.floor((room.height - 70) / line), 8, MOST_TICKS));
+  const rowLabels = widest(y.ticktext, room.family);
+  const rowSize = clamp(
+    Math.min(room.height / y.tickvals.length / 1.35, (0.36 * room.width) / rowLabels),
+    SMALLEST,
+    room.size,
+  );
+  const left = title(plot.yTitle) + rowLabels * rowSize + 12;
+  const across = Math.min((room.width - left - 4) / columns, room.size * 7);
+
+  const x = ticksOf(plot.columns, clamp(Math.floor((across * columns) / line), 8, MOST_TICKS));
+  const columnLabels = widest(x.ticktext, room.family);
+  const pitch = (across * columns) / x.tickvals.length;
+  const levelSize = Math.min(room.size, (pitch - 3) / columnLabels);
+  const level = levelSize >= room.least;
+  const columnSize = level
+    ? levelSize
+    : clamp(Math.min(pitch / 1.1, (0.3 * room.height) / columnLabels), SMALLEST, room.size);
+  const top = title(plot.xTitle) + (level ? 1.3 : columnLabels) * columnSize + 10;
+  const tall = Math.max(room.height - top - 4, Math.min(120, 24 * rows));
+  const down = Math.min(tall / rows, Math.max(across * 0.9, (line * y.tickvals.length) / rows));
+
+  const note = {
+    xref: "paper",
+    yref: "paper",
+    showarrow: false,
+    font: { size: titleSize(room) },
+    opacity: 0.8,
+    borderpad: 0,
+  };
+  const annotations = [
+    { ...note, text: forPlotly(plot.xTitle ?? ""), x: 0.5, y: 1, yanchor: "top", yshift: top },
+    { ...note, text: forPlotly(plot.yTitle ?? ""), x: 0, y: 0.5, xanchor: "left", xshift: -left, textangle: -90 },
+  ];
+  /** @param {any} trace */
+  const sized = (trace) => {
+    const size = Math.min(room.size, (across - 6) / widest(trace.text, room.family), down * 0.75);
+    return { ...trace, visible: size >= SMALLEST, textfont: { ...trace.textfont, size: Math.max(size, SMALLEST) } };
+  };
+  return {
+    box: { left, top, across, down, rows, columns },
+    data: data.map((trace) => (trace.name === "numbers" ? sized(trace) : trace)),
+    layout: {
+      ...layout,
+      ...plain(room),
       width: Math.ceil(left + across * columns + 4),
       height: Math.ceil(top + down * rows + 4),
       margin: { l: left, t: top, r: 4, b: 4, autoexpand: false },
-      xaxis: { ...xaxis, title: {}, tickangle: level ? 0 : -90, tickfont: { size: columnSize } },
-      yaxis: { ...yaxis, title: {}, tickfont: { size: Math.min(rowSize, Math.max(SMALLEST, (down * rows) / yaxis.tickvals.length)) } },
-    });
-    const note = { xref: "paper", yref: "paper", showarrow: false, font: titleFont, opacity: 0.8, borderpad: 0 };
-    layout.annotations = [
-      { ...note, text: xaxis.title.text, x: 0.5, y: 1, yanchor: "top", yshift: top },
-      { ...note, text: yaxis.title.text, x: 0, y: 0.5, xanchor: "left", xshift: -left, textangle: -90 },
-    ].filter(({ text }) => text);
-
-    const data = panel.figure.data.map((trace) => {
-      if (trace.name !== "numbers") return { ...trace };
-      const size = Math.min(room.size, (across - 6) / widest(trace.text, room.family), down * 0.7);
-      // Numbers in cells that have no colour take the page's own ink.
-      const color = trace.textfont.color.map((c) => (c === "#fff" || c === "#000" ? c : room.ink));
-      return { ...trace, visible: size >= SMALLEST, textfont: { color, size: Math.max(size, SMALLEST) } };
-    });
-    return { data, layout, box };
-  }
-
-  return (panel, room) => {
-    const clear = "rgba(0,0,0,0)";
-    const layout = {
-      ...structuredClone(panel.figure.layout),
-      paper_bgcolor: clear,
-      plot_bgcolor: clear,
-      font: { family: room.family, color: room.ink, size: room.titleSize },
-    };
-    if (panel.grid) return heatmap(panel, layout, room);
-    const margin = { l: 44, r: 12, t: layout.showlegend ? 30 : 10, b: 42 };
-    return { data: structuredClone(panel.figure.data), layout: { ...layout, width: room.width, height: room.height, margin } };
+      xaxis: { ...layout.xaxis, ...x, tickangle: level ? 0 : -90, tickfont: { size: columnSize } },
+      yaxis: { ...layout.yaxis, ...y, tickfont: { size: clamp((down * rows) / y.tickvals.length, SMALLEST, rowSize) } },
+      annotations: annotations.filter(({ text }) => text),
+    },
   };
-})();
+}

@@ -1,38 +1,48 @@
-// Keys for a keyboard or a clicker. Those that flip a switch or change the stage press the real control,
-// so that it and the picture cannot disagree.
-window.AttentionExplorer ??= {};
+// Keys for a keyboard or a clicker. Each changes the view, as a click on its control would.
+/** @import { Board } from "./board.js" */
+import { STAGES } from "./stages.js";
 
-AttentionExplorer.onKey = (() => {
-  const TYPING = "textarea, [contenteditable=true], input:not([type=checkbox], [type=radio], [type=button])";
-  const press = (name) => document.querySelector(`.st-key-${name} input`)?.click();
+const TYPING = "textarea, [contenteditable=true], input:not([type=checkbox], [type=radio], [type=number])";
+const TAKES_ARROWS = "select, input[type=number], .ae-long, .ae-heads";
 
-  function stepStage(by) {
-    const stages = [...document.querySelectorAll(".st-key-stage :is(button[role=radio], input)")];
-    const at = stages.findIndex((stage) => stage.checked || stage.ariaChecked === "true");
-    stages[at + by]?.click();
+/** @param {KeyboardEvent} event @param {Board} board */
+export function onKey(event, board) {
+  const { target } = event;
+  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || !(target instanceof Element)) return;
+  if (!board.sheet || !board.root.clientWidth) return;
+  const action = actionFor(event.key.toLowerCase(), target, board);
+  if (!action) return;
+  event.preventDefault();
+  event.stopPropagation();
+  action();
+}
+
+/** @param {string} key @param {Element} target @param {Board} board @returns {(() => void) | false | undefined} */
+function actionFor(key, target, board) {
+  const { view, host, sheet } = board;
+  const stages = sheet?.payload.stages ?? [];
+  if (key === "escape") {
+    if (view.menu) return () => board.set({ menu: "" });
+    return view.present && !host.slide && (() => board.set({ present: false }));
   }
+  // On a projector the keys work wherever the focus is. Otherwise they belong to the page until the board has it.
+  const projected = view.present || Boolean(host.slide?.());
+  const ours = projected || board.root.contains(target) || (view.hide && target === document.body);
+  if (!ours || target.closest(TYPING)) return;
 
-  return (event, board) => {
-    if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
-    if (event.target.closest?.(TYPING)) return;
-    const rows = {
-      arrowup: () => board.move(-1, 0),
-      arrowdown: () => board.move(1, 0),
-      arrowleft: () => board.move(0, -1),
-      arrowright: () => board.move(0, 1),
-    };
-    const presenter = {
-      pageup: () => stepStage(-1),
-      pagedown: () => stepStage(1),
-      m: () => press("mask"),
-      s: () => press("scale"),
-      h: () => press("hide"),
-      r: () => board.reveal(),
-    };
-    const action = (board.data.present ? { ...rows, ...presenter } : rows)[event.key.toLowerCase()];
-    if (!action) return;
-    event.preventDefault();
-    event.stopPropagation();
-    action();
-  };
-})();
+  /** @param {string | undefined} stage */
+  const toStage = (stage) => () => stage && stages.includes(stage) && board.set({ stage });
+  const page = { pageup: -1, pagedown: 1 }[key];
+  if (page) return view.present && !host.slide && toStage(stages[stages.indexOf(view.stage) + page]);
+  if (target.closest(TAKES_ARROWS) && (key.startsWith("arrow") || target.closest("select") || /^\d$/.test(key))) return;
+
+  const step = { arrowup: -1, arrowleft: -1, arrowdown: 1, arrowright: 1 }[key];
+  if (step) return (projected || Boolean(target.closest(".ae-frame"))) && (() => board.step(step));
+  if (/^[1-9]$/.test(key)) return toStage(Object.keys(STAGES)[Number(key) - 1]);
+  return {
+    m: sheet?.computed && (() => board.set({ mask: view.mask === "none" ? view.variant : "none" })),
+    s: sheet?.computed && (() => board.set({ scale: !view.scale })),
+    h: () => board.set({ hide: !view.hide }),
+    r: () => board.reveal(),
+  }[key];
+}

@@ -6,10 +6,10 @@ from attention.board.desk import Desk, open_link
 from attention.inputs.examples import examples
 from attention.links import OWN, read_typed
 from attention.text import label
-from attention.ui import explorer, frame, share
+from attention.ui import explorer
 from attention.ui.editor import Draft, editor
 from attention.ui.state import arrival, link_problems, remembered, translator
-from attention.ui.widgets import link_notices, menu
+from attention.ui.widgets import menu
 
 LINKED = "/"  # the picker's entry for a sentence that came by link; no file can have this name
 
@@ -41,27 +41,19 @@ def restore() -> None:
         draft.typed = read_typed(desk.origin, [])
 
 
-link_notices()
 with st.container(key="top"):
-    if desk.view.present:
-        frame.clear_for_presenting()
-    else:
-        titles: dict[str, str] = {}
-        linked = {} if draft.open or desk.origin.get("example") in examples() else {LINKED: desk.sentence}
-        for name, sentence in (linked | examples()).items():
-            title = t.pick(sentence.title) or label(" ".join(sentence.tokens), 50)
-            titles[name] = f"{title} ({name})" if title in titles.values() else title
-        titles[OWN] = t("own.entry")
-        with st.container(horizontal=True, vertical_alignment="center", key="toolbar"):
-            chosen = OWN if draft.open else LINKED if linked else desk.origin["example"]
-            menu(t("example.label"), "example", titles, chosen, choose, label_visibility="collapsed")
-            explorer.toolbar(desk)
-        if draft.open:
-            editor(desk, draft)
-            if draft.kept and draft.kept[1] != desk.origin:
-                st.button(t("own.restore"), on_click=restore)
-        share.too_long_for_link(desk, "page_file")
+    titles: dict[str, str] = {}
+    linked = {} if draft.open or desk.origin.get("example") in examples() else {LINKED: desk.sentence}
+    for name, sentence in (linked | examples()).items():
+        title = t.pick(sentence.title) or label(" ".join(sentence.tokens), 50)
+        titles[name] = f"{title} ({name})" if title in titles.values() else title
+    titles[OWN] = t("own.entry")
+    with st.container(horizontal=True, vertical_alignment="center", key="toolbar"):
+        chosen = OWN if draft.open else LINKED if linked else desk.origin["example"]
+        menu(t("example.label"), "example", titles, chosen, choose, label_visibility="collapsed")
+    if draft.open:
+        editor(desk, draft)
+        if draft.kept and draft.kept[1] != desk.origin:
+            st.button(t("own.restore"), on_click=restore)
 
-st.fragment(explorer.explorer)(desk)  # a switch reruns only this part
-if not desk.view.present:
-    explorer.vectors(desk)
+explorer.board(desk)

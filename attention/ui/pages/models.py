@@ -13,10 +13,10 @@ from attention.inputs.examples import RECORDED, default_example, examples
 from attention.pretrained import checkpoint, offered
 from attention.pretrained.desk import ModelDesk
 from attention.settings import SWITCH
-from attention.ui import explorer, model_panels, share
-from attention.ui.frame import PAGES, clear_for_presenting
+from attention.ui import explorer, model_panels
+from attention.ui.frame import PAGES
 from attention.ui.state import arrival, from_link, link_problems, translator
-from attention.ui.widgets import bound, link_notices, menu, notice, problem, setter
+from attention.ui.widgets import bound, menu, notice, problem, setter
 
 t = translator()
 models = offered.offered() if checkpoint.has_extra() else {}
@@ -57,8 +57,7 @@ def run_model(name: str) -> Desk | None:
     with st.container():
         for refusal in problems:
             problem(refusal)
-    if not state.desk.view.present:
-        model_panels.overview(state, model, trained, now)
+    model_panels.overview(state, model, trained, now)
     return state.desk
 
 
@@ -76,66 +75,33 @@ if link or "model_desk" not in st.session_state:
 state: ModelDesk = st.session_state.model_desk
 if link.get("example") in RECORDED and models and checkpoint.is_ready(models[state.model]):
     st.switch_page(PAGES["explore"], query_params={**link, "lang": t.lang})  # it names a recording
-notices = st.container(key="late_notices")
 
 live = None
 with st.container(key="top"):
-    last = state.desk or state.recorded
-    presenting = last.view.present if last else state.link.get("present") == "1"
     if not models:
-        if not presenting:
-            st.markdown(t("models.needs_extra") + ' `pip install ".[models]"`')
+        st.markdown(t("models.needs_extra") + ' `pip install ".[models]"`')
     else:
-        if not presenting:
-            with st.container(horizontal=True):
-                names = {x: catalogue(t.lang).get(f"models.about.{x}", x) for x in models}
-                menu(t("models.model"), "model", names, state.model, choose_model, width=330)
-                bound(
-                    st.text_input,
-                    t("models.text", limit=limits.MODEL_TOKENS),
-                    "text",
-                    state.text,
-                    setter(state, "text"),
-                )
+        with st.container(horizontal=True):
+            names = {x: catalogue(t.lang).get(f"models.about.{x}", x) for x in models}
+            menu(t("models.model"), "model", names, state.model, choose_model, width=330)
+            label = t("models.text", limit=limits.MODEL_TOKENS)
+            bound(st.text_input, label, "text", state.text, setter(state, "text"))
         if checkpoint.is_ready(models[state.model]):
             live = run_model(models[state.model])
-        elif not presenting:
+        else:
             model_panels.download(state.model, models[state.model])
 
     desk = live or recorded_desk()
-    if desk.view.present:
-        clear_for_presenting()
-    else:
-        with st.container(horizontal=True, vertical_alignment="center" if live else "bottom", key="toolbar"):
-            if live:
-                st.subheader(
-                    t("models.which", layer=state.layer, head=state.head), anchor=False, width="content"
-                )
-                bound(
-                    st.toggle,
-                    t("models.whole"),
-                    "whole",
-                    state.whole,
-                    setter(state, "whole"),
-                    help=t("models.whole_help"),
-                )
-                st.space("stretch")
-            else:
-                shown = [
-                    name for name in examples() if name in RECORDED or name == desk.origin.get("example")
-                ]
-                titles = {name: t.pick(examples()[name].title) or name for name in shown}
-                menu(t("models.recorded"), "example", titles, desk.origin.get("example"), desk.open_example)
-            explorer.toolbar(desk)
-        share.too_long_for_link(desk, "page_file")
+    with st.container(horizontal=True, vertical_alignment="center" if live else "bottom", key="toolbar"):
+        if live:
+            st.subheader(t("models.which", layer=state.layer, head=state.head), anchor=False, width="content")
+            whole = setter(state, "whole")
+            bound(st.toggle, t("models.whole"), "whole", state.whole, whole, help=t("models.whole_help"))
+        else:
+            shown = [name for name in examples() if name in RECORDED or name == desk.origin.get("example")]
+            titles = {name: t.pick(examples()[name].title) or name for name in shown}
+            menu(t("models.recorded"), "example", titles, desk.origin.get("example"), desk.open_example)
     if live and state.whole and state.layer and desk.view.other:
         notice(t("models.compare_whole"))
 
-with notices:
-    link_notices()
-if live and state.whole:  # a switch must then redraw the whole page
-    explorer.explorer(desk, fixed_vectors=False)
-else:
-    st.fragment(explorer.explorer)(desk)
-if not desk.view.present:
-    explorer.vectors(desk)
+explorer.board(desk, fixed_vectors=not (live and state.whole))

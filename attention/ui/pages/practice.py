@@ -51,9 +51,7 @@ def teachers_key() -> None:
     if not 0 < len(variants) <= MOST_KEYS:
         return notice(t("practice.key_range", limit=MOST_KEYS), "error")
     key = partial(answer_key, book.name, variants, t, decimal_comma())
-    st.download_button(
-        t("practice.save_key"), key, f"{book.name}-key.csv", "text/csv", on_click="ignore"
-    )
+    st.download_button(t("practice.save_key"), key, f"{book.name}-key.csv", "text/csv", on_click="ignore")
 
 
 with st.container(horizontal=True, vertical_alignment="bottom"):

@@ -1,0 +1,41 @@
+// Elements are built, never parsed from text, so no token can become markup.
+
+/** @typedef {Node | string | null | undefined | false} Child */
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Record<string, any>} [properties] Names with a hyphen, and `role`, are set as attributes.
+ * @param {Child[]} children
+ */
+export function h(tag, properties = {}, ...children) {
+  const element = document.createElement(tag);
+  for (const [name, value] of Object.entries(properties)) {
+    if (name.includes("-") || name === "role") element.setAttribute(name, value);
+    else Object.assign(element, { [name]: value });
+  }
+  fill(element, ...children);
+  return element;
+}
+
+/** @param {Element} element @param {Child[]} children */
+export function fill(element, ...children) {
+  element.replaceChildren(.../** @type {(Node | string)[]} */ (children.filter(Boolean)));
+}
+
+/** Leave unchanged text alone, which spares the browser a layout. @param {Element} element @param {string} text */
+export function write(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
+/** @param {string} label @param {() => void} onclick */
+export function button(label, onclick, className = "ae-button") {
+  return h("button", { type: "button", className, onclick }, label);
+}
+
+/** @param {string} name @param {Blob | string} content A blob, or a data: address. */
+export function save(name, content) {
+  const href = typeof content === "string" ? content : URL.createObjectURL(content);
+  h("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}

@@ -1,0 +1,167 @@
+// A table of numbers as a Plotly figure. Its pixel sizes are left to fit.js.
+/** @import { Cells, Figure, Heatmap } from "./types.js" */
+import { ALERT, colourAt, isDark, NEUTRAL, SHARES, SIGNED } from "./colours.js";
+import { range } from "./numbers.js";
+
+export const MOST_NUMBERS = 16; // rows or columns; beyond this, numbers do not fit in the cells
+export const MOST_TICKS = 32;
+
+/** Plotly reads tags, entities and $…$ in every label. @param {string} text */
+export const forPlotly = (text) =>
+  text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;").replaceAll("$", "&#36;");
+
+/** @param {Heatmap} plot */
+export function scaleOf({ limit }) {
+  if (typeof limit !== "number") return { scale: SHARES, low: 0, high: 1 };
+  return { scale: SIGNED, low: -(limit || 1), high: limit || 1 };
+}
+
+/** What each cell is, from the reader's side: a concealed row shows nothing else. @param {Heatmap} plot @returns {Record<string, Cells>} */
+export function kindsOf({ values, blocked, leaking, marked, concealed }) {
+  const hidden = range(values.rows).map((i) => concealed?.(i) ?? false);
+  return {
+    concealed: (i) => hidden[i],
+    empty: (i, j) => !hidden[i] && Boolean(blocked?.(i, j)) && !leaking?.(i, j),
+    leaking: (i, j) => !hidden[i] && Boolean(leaking?.(i, j)),
+    marked: (i, j) => !hidden[i] && Boolean(marked?.(i, j)),
+    nan: (i, j) => !hidden[i] && Number.isNaN(values.at(i, j)),
+  };
+}
+
+/** @param {Heatmap} plot @param {Record<string, Cells>} kinds @param {number} i @param {number} j */
+export function cellText(plot, kinds, i, j) {
+  if (kinds.concealed(i, j)) return "?";
+  return kinds.empty(i, j) && !plot.writeBlocked ? "" : plot.write(i, j);
+}
+
+/**
+ * @param {Heatmap} plot @param {string} ink For numbers in cells that have no colour.
+ * @returns {Figure & {holds: string[]}} With the kinds of cell that it holds.
+ */
+export function figureOf(plot, ink) {
+  const { rows, columns } = plot.values;
+  const kinds = kindsOf(plot);
+  const { scale, low, high } = scaleOf(plot);
+  const z = range(rows).map((i) => {
+    const line = new Float64Array(columns);
+    for (let j = 0; j < columns; j++) {
+      const value = plot.values.at(i, j);
+      line[j] = kinds.concealed(i, j) || kinds.empty(i, j) || !Number.isFinite(value) ? Number.NaN : value;
+    }
+    return line;
+  });
+  const fits = Math.max(rows, columns) <= MOST_NUMBERS;
+  const gap = fits ? 2 : 0;
+  /** @type {any[]} */
+  const data = [
+    { type: "heatmap", z, zmin: low, zmax: high, colorscale: scale, showscale: false, xgap: gap, ygap: gap },
+  ];
+
+  const styles = {
+    empty: { fillpattern: hatch(NEUTRAL, 0.55) },
+    leaking: { fillpattern: hatch(ALERT, 0.5) },
+    concealed: { fillcolor: "rgba(138,143,152,0.2)" },
+    nan: { fillcolor: "rgba(224,69,47,0.35)" },
+    marked: { fill: "none", line: { color: ALERT, width: 3 } },
+  };
+  const holds = [];
+  for (const [kind, style] of Object.entries(styles)) {
+    const outline = outlines(kinds[kind], rows, columns);
+    if (!outline.x.length) continue;
+    holds.push(kind);
+    data.push({ type: "scatter", mode: "lines", fill: "toself", line: { width: 0 }, ...outline, ...style });
+  }
+
+  if (fits) {
+    // A layer of its own, on top of the hatching. Plotly never refills a point that it once drew empty.
+    const all = range(rows).flatMap((i) => range(columns).map((j) => ({ i, j, text: cellText(plot, kinds, i, j) })));
+    const cells = all.filter(({ text }) => text);
+    /** @param {number} value */
+    const inkOn = (value) => (isDark(colourAt(scale, (value - low) / (high - low))) ? "#fff" : "#000");
+    data.push({
+      type: "scatter",
+      name: "numbers",
+      mode: "text",
+      x: cells.map(({ j }) => j),
+      y: cells.map(({ i }) => i),
+      text: cells.map(({ text }) => forPlotly(text)),
+      textfont: { color: cells.map(({ i, j }) => (Number.isNaN(z[i][j]) ? ink : inkOn(z[i][j]))) },
+    });
+  }
+  const layout = {
+    xaxis: { ...AXIS, side: "top", range: [-0.5, columns - 0.5] },
+    yaxis: { ...AXIS, range: [rows - 0.5, -0.5] },
+    showlegend: false,
+  };
+  return { data, layout, holds };
+}
+
+const AXIS = {
+  type: "linear",
+  ticks: "",
+  ticklabelstandoff: 5,
+  ticklabeloverflow: "allow", // fit.js leaves room, and measuring each label takes half of a redraw
+  fixedrange: true,
+  showgrid: false,
+  zeroline: false,
+};
+
+/** Positions, not categories: Plotly would merge repeated tokens and misread number-like ones. @param {string[]} tokens */
+export function ticksOf(tokens, most = MOST_TICKS) {
+  const step = Math.ceil(tokens.length / Math.max(most, 2));
+  const tickvals = range(tokens.length).filter((i) => i % step === 0);
+  const placed = tokens.length > MOST_NUMBERS || step > 1;
+  /** @param {number} i */
+  const name = (i) => {
+    const letters = [...tokens[i]];
+    if (!placed || tokens[i] === String(i)) return tokens[i];
+    return `${i} ${letters.length > 13 ? `${letters.slice(0, 12).join("")}…` : tokens[i]}`;
+  };
+  return { tickvals, ticktext: tickvals.map((i) => forPlotly(name(i))) };
+}
+
+/** @param {string} fgcolor @param {number} fgopacity */
+const hatch = (fgcolor, fgopacity) => ({
+  shape: "/",
+  size: 9,
+  solidity: 0.16,
+  fgcolor,
+  fgopacity,
+  bgcolor: "rgba(0,0,0,0)",
+});
+
+/**
+ * Outlines that cover the chosen cells. Runs that touch in neighbouring rows share one, since Plotly
+ * takes as long over each separate shape as over a hundred corners.
+ * @param {Cells} chosen @param {number} rows @param {number} columns
+ */
+function outlines(chosen, rows, columns) {
+  /** @type {{top: number, runs: number[][]}[]} */
+  const shapes = [];
+  /** @type {typeof shapes} */
+  let open = [];
+  for (let i = 0; i < rows; i++) {
+    const above = open;
+    open = [];
+    for (let left = 0; left < columns; left++) {
+      if (!chosen(i, left)) continue;
+      let right = left + 1;
+      while (right < columns && chosen(i, right)) right++;
+      const touching = above.findIndex(
+        ({ runs }) => runs[runs.length - 1][0] < right && left < runs[runs.length - 1][1],
+      );
+      const [shape] = touching < 0 ? [{ top: i, runs: [] }] : above.splice(touching, 1);
+      if (touching < 0) shapes.push(shape);
+      /** @type {number[][]} */ (shape.runs).push([left, right]);
+      open.push(shape);
+      left = right;
+    }
+  }
+  const corners = shapes.flatMap(({ top, runs }) => {
+    /** @param {number} side */
+    const edge = (side) => runs.flatMap((run, i) => [0, 1].map((down) => [run[side] - 0.5, top + i + down - 0.5]));
+    const down = edge(0);
+    return [...down, ...edge(1).reverse(), down[0], [null, null]];
+  });
+  return { x: corners.map(([x]) => x), y: corners.map(([, y]) => y) };
+}

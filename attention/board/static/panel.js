@@ -1,0 +1,187 @@
+// One figure on the page, with its title, legend, hover and a copy for screen readers.
+/** @import { Box, Figure, Heatmap, Room, Say } from "./types.js" */
+import { gradient } from "./colours.js";
+import { fill, h, write } from "./dom.js";
+import { fitChart, fitHeatmap } from "./fit.js";
+import { cellText, figureOf, kindsOf, MOST_NUMBERS, scaleOf } from "./heatmap.js";
+import { precise, range, short } from "./numbers.js";
+
+export class Panel {
+  /** @param {(row: number, cell: {column: number, tapped: boolean} | null) => void} [onPick] */
+  constructor(onPick) {
+    this.title = h("figcaption");
+    this.plot = h("div", { className: "ae-plot", "aria-hidden": true }); // the table below says the same
+    this.mark = h("div", { className: "ae-selected", hidden: true });
+    this.tip = h("div", { className: "ae-tip" });
+    this.frame = h("div", { className: "ae-frame" }, this.plot, this.mark, this.tip);
+    this.legend = h("div", { className: "ae-legend" });
+    this.pinned = h("p", { className: "ae-cell" });
+    this.spoken = h("div", { className: "ae-spoken" });
+    this.element = h(
+      "figure",
+      { className: "ae-panel" },
+      this.title,
+      this.frame,
+      this.legend,
+      this.pinned,
+      this.spoken,
+    );
+    /** @type {{plot: Heatmap, box: Box} | undefined} */
+    this.shown = undefined;
+
+    this.frame.onpointermove = (event) => event.pointerType === "mouse" && this.hover(event);
+    this.frame.onpointerleave = () => write(this.tip, "");
+    let tapped = false;
+    this.frame.onpointerdown = (event) => {
+      tapped = event.pointerType !== "mouse";
+    };
+    this.frame.onclick = (event) => {
+      const { i, j } = this.cellAt(event);
+      if (i === undefined) return;
+      if (onPick) onPick(i, j === undefined ? null : { column: j, tapped });
+      else if (tapped) this.pin(i, j); // a finger has no hover
+    };
+  }
+
+  /** @param {Heatmap} plot @param {Room} room @param {Say} t */
+  drawHeatmap(plot, room, t) {
+    const figure = figureOf(plot, room.ink);
+    const { data, layout, box } = fitHeatmap(plot, figure, room);
+    this.shown = { plot, box };
+    this.frame.style.width = `${layout.width}px`;
+    this.plot.style.height = `${layout.height}px`;
+    Plotly.react(this.plot, data, layout, { staticPlot: true, displayModeBar: false });
+    write(this.tip, "");
+    write(this.pinned, "");
+    fill(this.legend, ...((plot.legend ?? true) ? legendOf(plot, figure.holds, t) : []));
+  }
+
+  /** @param {Figure} figure @param {Room} room */
+  drawChart(figure, room) {
+    const { data, layout } = fitChart(figure, room);
+    this.shown = undefined;
+    this.frame.style.width = `${layout.width}px`;
+    this.plot.style.height = `${layout.height}px`;
+    fill(this.legend);
+    Plotly.react(this.plot, data, layout, { staticPlot: false, displayModeBar: false });
+  }
+
+  /** The highlight is an element of its own, so it moves without waiting for Plotly. @param {number} row */
+  highlight(row) {
+    if (!this.shown) return;
+    const { left, top, across, down, columns } = this.shown.box;
+    this.mark.hidden = false;
+    this.mark.style.cssText = `left:${left}px; top:${top + row * down}px; width:${across * columns}px; height:${down}px`;
+    this.mark.dataset.row = String(row);
+    this.mark.classList.toggle("ae-thin", down < 20);
+  }
+
+  /** Of a large table, only the chosen row is spoken. @param {number} row @param {Say} t */
+  speak(row, t) {
+    if (!this.shown) return;
+    const { plot, box } = this.shown;
+    const kinds = kindsOf(plot);
+    /** @param {number} i @param {number} j */
+    const said = (i, j) =>
+      `${cellText(plot, kinds, i, j)} ${kinds.empty(i, j) || kinds.leaking(i, j) ? t("plot.blocked") : ""}`.trim();
+    /** @param {number} i */
+    const line = (i) =>
+      h(
+        "tr",
+        {},
+        h("th", { scope: "row" }, `${i} · ${plot.rows[i]}`),
+        ...plot.columns.map((_, j) => h("td", {}, said(i, j))),
+      );
+    const header = h("tr", {}, h("td"), ...plot.columns.map((name) => h("th", { scope: "col" }, name)));
+    const rows = Math.max(box.rows, box.columns) <= MOST_NUMBERS ? range(box.rows) : [Math.min(row, box.rows - 1)];
+    const caption = h("caption", {}, `${plot.title ?? ""} ${plot.name}`.trim());
+    fill(this.spoken, h("table", {}, caption, h("thead", {}, header), h("tbody", {}, ...rows.map(line))));
+  }
+
+  /** Keep one cell's arithmetic under the plot. @param {number} i @param {number | undefined} j */
+  pin(i, j) {
+    write(this.pinned, this.explain(i, j));
+  }
+
+  /** @param {number | undefined} i @param {number | undefined} j */
+  explain(i, j) {
+    const plot = this.shown?.plot;
+    if (!plot || i === undefined || j === undefined || j >= plot.columns.length || plot.concealed?.(i)) return "";
+    const lines = plot.explain?.(i, j) ?? [precise(plot.values.at(i, j))];
+    return [`${i} · ${plot.rows[i]}  →  ${j} · ${plot.columns[j]}`, ...lines].join("\n");
+  }
+
+  /** @param {MouseEvent} event */
+  cellAt(event) {
+    const { left, top } = this.frame.getBoundingClientRect();
+    const [x, y] = [event.clientX - left, event.clientY - top];
+    if (!this.shown) return { x, y };
+    const { box } = this.shown;
+    /** @param {number} place @param {number} count */
+    const within = (place, count) => (place >= 0 && place < count ? Math.floor(place) : undefined);
+    return { x, y, i: within((y - box.top) / box.down, box.rows), j: within((x - box.left) / box.across, box.columns) };
+  }
+
+  /** @param {MouseEvent} event */
+  hover(event) {
+    const { x, y, i, j } = this.cellAt(event);
+    write(this.tip, this.explain(i, j));
+    if (!this.tip.textContent) return;
+    const room = innerWidth - this.frame.getBoundingClientRect().left - this.tip.offsetWidth - 8;
+    const below = event.clientY + 18 + this.tip.offsetHeight < innerHeight;
+    this.tip.style.transform = `translate(${Math.min(x + 14, room)}px, ${below ? y + 18 : y - this.tip.offsetHeight - 8}px)`;
+  }
+
+  close() {
+    Plotly.purge(this.plot);
+    this.element.remove();
+  }
+}
+
+/** Add or close panels until there are `count`. @param {Panel[]} panels @param {number} count @param {Element} parent @param {() => Panel} make */
+export function keepPanels(panels, count, parent, make) {
+  while (panels.length > count) panels.pop()?.close();
+  while (panels.length < count) {
+    const panel = make();
+    panels.push(panel);
+    parent.append(panel.element);
+  }
+}
+
+/** The sizes and ink for figures inside `root`. @param {HTMLElement} root @param {boolean} large For a projector. */
+export function penOf(root, large) {
+  const { fontFamily: family, color: ink } = getComputedStyle(root);
+  const usual = root.clientWidth > 700 ? 16 : 13;
+  const size = large ? Math.max(22, Math.min(innerHeight / 27, innerWidth / 48)) : usual;
+  return { size, least: large ? 22 : 11, family, ink };
+}
+
+/** Call `redraw` when the room, the fonts or the theme change. @param {HTMLElement} root @param {() => void} redraw @param {AbortSignal} signal */
+export function watch(root, redraw, signal) {
+  const again = () => signal.aborted || redraw();
+  const observer = new ResizeObserver(() => requestAnimationFrame(again));
+  observer.observe(root);
+  signal.addEventListener("abort", () => observer.disconnect());
+  window.addEventListener("resize", again, { signal });
+  // The style sheet gives the ink a transition, so that a change of theme is heard under any host.
+  root.addEventListener("transitionend", (event) => event.target === root && again(), { signal });
+  document.fonts.ready.then(again);
+}
+
+/** @param {Heatmap} plot @param {string[]} holds @param {Say} t */
+function legendOf(plot, holds, t) {
+  const { scale, low, high } = scaleOf(plot);
+  const ramp = h("i", { className: "ae-ramp", style: `background: ${gradient(scale)}` });
+  const entries = [
+    ["empty", "ae-hatch", t("plot.blocked")],
+    ["leaking", "ae-hatch ae-leak", t("plot.leaking")],
+    ["nan", "ae-nan", "NaN"],
+    ["marked", "ae-mark", plot.markMeans],
+  ];
+  return [
+    plot.colourKey !== false && h("span", {}, h("b", {}, plot.name), ` ${short(low)}`, ramp, short(high)),
+    ...entries.map(
+      ([kind, className, text]) => holds.includes(kind ?? "") && h("span", {}, h("i", { className }), text),
+    ),
+  ];
+}

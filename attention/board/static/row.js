@@ -1,0 +1,95 @@
+// What stands beside the heatmap: the row's breakdown, its comparison, or the question that hides it.
+/** @import { Side } from "./types.js" */
+/** @import { Breakdown } from "./terms.js" */
+import { dimensionsOf } from "./breakdown.js";
+import { h } from "./dom.js";
+import { number, range, short, sum } from "./numbers.js";
+import { STAGES } from "./stages.js";
+import { lastChange, rowMoved, shift } from "./summary.js";
+import { keyLines, keyName, looksOff, MOST_TERMS, printed, termsTable } from "./terms.js";
+import { isShown } from "./view.js";
+import { quoted } from "./words.js";
+
+/** @param {Side[]} sides */
+export function rowView(sides) {
+  const [side] = sides;
+  const { view } = side;
+  const stage = STAGES[view.stage];
+  /** @type {Breakdown & {change?: string}} */
+  let breakdown;
+  if (!isShown(view, view.row)) breakdown = question(side, sides.length > 1);
+  else if (sides.length > 1) breakdown = comparison(side, sides[1]);
+  else breakdown = { ...stage.row(side), change: sinceLast(side) };
+  return [
+    h("p", { className: "ae-headline" }, breakdown.headline),
+    h("p", { className: "ae-change" }, breakdown.change),
+    breakdown.lines.length > 0 && termsTable(side, breakdown),
+    ...(breakdown.notes ?? []).map((note) => note && h("p", { className: "ae-note" }, note)),
+  ];
+}
+
+/** Not while answers are hidden: the numbers before the change are answers too. @param {Side} side */
+function sinceLast(side) {
+  const { sheet, view } = side;
+  if (!view.before || view.hide) return "";
+  const [result] = sheet.results([view.before]) ?? [];
+  return result ? lastChange({ ...side, settings: view.before, result }, side) : "";
+}
+
+/** @param {Side} side @param {boolean} comparing @returns {Breakdown} */
+function question(side, comparing) {
+  const { sheet, view, t } = side;
+  const stage = STAGES[view.stage];
+  // Which terms are the largest is part of the answer, so the givens stand only where all of them fit.
+  const keys = sheet.keys.length <= MOST_TERMS && sheet.computed ? range(sheet.keys.length) : [];
+  // One side's revealed numbers would not be the other's.
+  const given = comparing ? { ...side, view: { ...view, revealed: {} } } : side;
+  return {
+    headline: t("present.predict", { query: quoted(t, sheet.queries, view.row) }),
+    header: [view.stage === "output" ? `${t("row.weight")} × V` : "", t(`stage.${view.stage}.name`)],
+    lines: keys.map((j) => [keyName(side, j), h("span", { className: "ae-sum" }, stage.given(given, j)), "?"]),
+  };
+}
+
+/** @param {Side} left @param {Side} right @returns {Breakdown & {change: string}} */
+function comparison(left, right) {
+  const { sheet, view, t } = left;
+  const { weighs, table } = STAGES[view.stage];
+  const [a, b] = [left, right].map((side) => (weighs ? side.result.weights : table(side)).row(view.row));
+  const write = view.stage === "mask" && view.form !== "masked" ? short : number;
+  let rounded = false;
+  /** @param {number} x @param {number} y */
+  const pair = (x, y) => {
+    const difference = x === y ? 0 : y - x;
+    rounded ||= x !== y && looksOff(printed(y) - printed(x), difference);
+    return [write(x), write(y), (difference >= 0.005 ? "+" : "") + write(difference)];
+  };
+  /** @param {number[]} keys @param {boolean} alone */
+  const cells = (keys, alone) => (alone || weighs ? pair(sum(keys.map((j) => a[j])), sum(keys.map((j) => b[j]))) : []);
+  const { lines } = keyLines(left, range(a.length), (j) => Math.max(a[j], b[j]), cells);
+
+  const outputs = weighs && left.result.output && isShown(view, view.row, "output") ? dimensionsOf(left) : null;
+  const totals = outputs?.dimensions.map((x) => [
+    `${t("row.output")}[${x}]`,
+    ...pair(left.result.output.at(view.row, x), right.result.output.at(view.row, x)),
+  ]);
+  const rows = range(sheet.queries.length);
+  const moved =
+    weighs && rows.every((i) => isShown(view, i)) ? rows.filter((i) => rowMoved(left, right, i)).length : null;
+  const gaps = a.map((x, j) => Math.abs(x - b[j]) || 0);
+  const differing = a.filter((x, j) => !Object.is(x, b[j])).length;
+  return {
+    headline: t("compare.headline", { query: quoted(t, sheet.queries, view.row) }),
+    change: weighs
+      ? shift(left, right, gaps.indexOf(Math.max(...gaps)))
+      : t("compare.cells", { count: differing, keys: a.length }),
+    header: ["A", "B", "B − A"],
+    lines,
+    totals,
+    notes: [
+      moved !== null && t("compare.rows", { moved, rows: rows.length }),
+      outputs?.note ?? false,
+      rounded && t("row.rounding"),
+    ],
+  };
+}

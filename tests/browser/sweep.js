@@ -1,0 +1,25 @@
+// A bare host for test_words.py: it shows one view after another, and reads the page each time.
+import { Board } from "../../attention/board/static/board.js";
+import { start } from "../../attention/board/static/standalone.js";
+import { decode, mapValues } from "../../attention/board/static/tables.js";
+import { translator } from "../../attention/board/static/words.js";
+
+start().then(({ payload, tables, lang, words }) => {
+  const board = new Board(document.querySelector("main"), { height: () => 700, more: true });
+  const texts = (selector, root = board.root) => [...root.querySelectorAll(selector)].map((x) => x.textContent.trim());
+  board.show(payload, mapValues(tables, decode), translator(lang, words), {});
+  window.read = (view) => {
+    board.show(payload, mapValues(tables, decode), translator(lang, words), { ...view, more: true });
+    return {
+      cells: board.panels.map(({ element }) => texts(".textpoint text", element)),
+      titles: texts(".ae-main figcaption"),
+      legends: texts(".ae-main .ae-legend"),
+      formulas: texts(".ae-formula"),
+      code: texts(".ae-code"),
+      about: texts(".ae-about")[0],
+      headline: texts(".ae-headline")[0],
+      side: texts(".ae-row-view")[0],
+      chosen: board.root.querySelector("[data-control=variant] :checked").value,
+    };
+  };
+});
