@@ -35,7 +35,7 @@ def rotate(x: ArrayLike, *, offset: int = 0, pairs: Pairs = "adjacent", base: fl
     else:
         first, second = slice(0, d // 2), slice(d // 2, d)
 
-    cos, sin = _cos_and_sin(n, d, offset, base, x.dtype.type)  # (n, d / 2) each
+    cos, sin = _cos_and_sin(n, d, offset, base, x.dtype.str)  # (n, d / 2) each
     a, b = x[..., first], x[..., second]  # (n, d / 2) each: the pairs, as points (a, b) in a plane
     turned = np.empty_like(x)
     turned[..., first] = a * cos - b * sin
@@ -44,7 +44,7 @@ def rotate(x: ArrayLike, *, offset: int = 0, pairs: Pairs = "adjacent", base: fl
 
 
 @lru_cache(maxsize=4)  # every layer of a model asks for the same angles
-def _cos_and_sin(n: int, d: int, offset: int, base: float, dtype: type) -> tuple[Floats, Floats]:
+def _cos_and_sin(n: int, d: int, offset: int, base: float, dtype: str) -> tuple[Floats, Floats]:
     angle = _angles(n, d, offset, base)
     return np.cos(angle).astype(dtype), np.sin(angle).astype(dtype)
 

@@ -29,7 +29,7 @@ def learn(**link):
 
 
 def address(app):
-    return {name: np.ravel(value)[0] for name, value in app.query_params.items() if name != "lang"}
+    return app.session_state["addresses"]["learn"]
 
 
 def answer(app):

@@ -18,6 +18,7 @@ GRID = "rgba(138,143,152,0.25)"
 FAINT = "rgba(138,143,152,0.14)"
 SYMBOLS = ("diamond", "square", "circle")
 AXIS = {"fixedrange": True, "gridcolor": GRID, "zeroline": False, "ticklabelstandoff": 4, "automargin": True}
+NO_MARGIN = {"l": 4, "r": 12, "t": 6, "b": 4}  # an axis then takes just what it needs
 LEGEND = {
     "orientation": "h",
     "x": 0,
@@ -106,6 +107,7 @@ class Plane:
             "xaxis": _axis(self.axes[0]) | frame,
             "yaxis": _axis(self.axes[1]) | frame,
             "showlegend": True,
+            "margin": NO_MARGIN,
             "legend": LEGEND | inside | {"bgcolor": FAINT, "bordercolor": GRID, "borderwidth": 1},
             "dragmode": False,
             "hovermode": False,
@@ -160,7 +162,8 @@ def alignment_chart(title: str, keys: Sequence[str], queries: Sequence[str], wei
     hidden = {"visible": False, "fixedrange": True}
     layout = {
         "xaxis": hidden | {"range": [0, 1]},
-        "yaxis": hidden | {"range": [-0.15, 1.25]},
+        "yaxis": hidden | {"range": [-0.2, 1.2]},
+        "margin": NO_MARGIN,
         "showlegend": False,
         "dragmode": False,
         "hovermode": False,

@@ -87,7 +87,7 @@ def top(lesson: Lesson) -> None:
                 key = f"part_{lesson.id}"
                 segments(t("learn.part"), key, names, lesson.part, lambda x: go(Place(lesson.id, x)), **plain)
             st.space("stretch")
-            st.button(t("learn.present"), key="course_present", on_click=present, args=(True,))
+            st.button(t("present.start"), key="course_present", on_click=present, args=(True,))
     if not lesson.present:
         st.header(question, anchor=False)
 

@@ -54,8 +54,9 @@ class Lesson:
         """Any table of numbers, with its columns counted from 0."""
         columns = [str(column) for column in range(values.shape[1])]
         write = short if (values == values.round()).all() else number
-        style = {"limit": SOFT * magnitude(values), "write": write, "colour_key": False} | style
-        return Heatmap(values, rows, columns, "", title, **style)
+        limit = SOFT * magnitude(values)
+        plot = Heatmap(values, rows, columns, "", title, limit=limit, write=write, colour_key=False)
+        return replace(plot, **style)
 
     def scores(self, values: Floats, tokens: Sequence[str], title: str, **style: Any) -> Heatmap:
         axes = {"y_title": self.t("plot.query"), "x_title": self.t("plot.key")}

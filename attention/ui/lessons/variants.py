@@ -42,7 +42,7 @@ def four_masks(lesson: Lesson) -> None:
             title = lesson.text("count", name=t(f"mask.{name}"), count=counts[name], total=n * n)
             with picture:
                 plot = replace(mask_heatmap(allowed, tokens, tokens, t, title), x_title="", y_title="")
-                lesson.plots(plot.panel(t) | {"legend": ""}, height=200, key=f"lesson_{name}")
+                lesson.plots(replace(plot, legend=False).panel(t), height=200, key=f"lesson_{name}")
             st.markdown(
                 f"`{RULES[name].format(size)}`  \n{t(f'mask.rule.{name}', size=size)} {lesson.text(name)}"
             )

@@ -8,8 +8,6 @@ from attention.ui.lessons.parts import Lesson, lab
 from attention.ui.state import arrival, from_link, translator, write_address
 from attention.ui.widgets import link_notices
 
-if st.session_state.get("page") != "learn":
-    course.present(False)  # only a link opens in Present, however the page was left
 if link := arrival("learn"):
     name = from_link(link, "lesson", list(LESSONS), "start")
     course.go(Place(name, from_link(link, "part", range(1, len(LESSONS[name]) + 1), 1)))
