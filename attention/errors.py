@@ -13,6 +13,10 @@ class InputError(ValueError):
     def message(self, t: Translator) -> str:
         return t(f"error.{self.key}", **self.details)
 
+    def kept(self) -> "InputError":
+        """A copy to hold on to. The raised one refers, through its traceback, to all that was being read."""
+        return InputError(self.key, **self.details)
+
     def __str__(self) -> str:
         return self.message(Translator("en"))
 

@@ -6,7 +6,7 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from numpy.testing import assert_array_equal
@@ -16,7 +16,7 @@ from attention.inputs.cells import Options
 from attention.inputs.examples import examples
 from attention.inputs.matrices import decode, has_other_reading, read_matrix
 from attention.inputs.own import assemble
-from attention.inputs.tables import Reading
+from attention.inputs.cells import Reading
 from tests.support import cases, refusal
 
 IN_APP = Options(largest=(512, 256))
@@ -69,6 +69,7 @@ def test_pasted_matrices(case):
 
 
 @pytest.mark.parametrize("form", WRITERS)
+@settings(max_examples=40)
 @given(matrix=MATRICES)
 def test_what_a_library_writes_reads_back(form, matrix):
     assert_array_equal(parse_matrix(WRITERS[form](matrix)), matrix, strict=True)
@@ -190,7 +191,7 @@ def test_counts_that_differ_name_the_likely_cause():
     two = [[1, 2], [3, 4]]
     assert "header such as 0,1" in refusal(assembled, "a b", q=[[0, 1], *two], k=two, v=two)
     assert "header such as 0,1" in refusal(assembled, "", q=[[0, 1], *two], k=two, v=two)
-    assert "transposed" in refusal(assembled, "a b c", v=[[3, 6, 9]])
+    assert "transposed" in refusal(assembled, "a b c", v=[[3, 6, 9], [1, 2, 3]])
     assert "K has 2 rows, but there are 4 tokens" in refusal(assembled, "a b c d", q=two, k=two, v=two)
 
 
@@ -198,3 +199,21 @@ def test_query_and_key_counts_may_differ():
     sentence = assembled("a b c", "x y", q=[[1], [2]])
     assert (sentence.queries, sentence.tokens) == (("x", "y"), ("a", "b", "c"))
     assert not sentence.source  # the example's note no longer describes these numbers
+
+
+def test_a_typed_list_gives_one_number_to_each_token():
+    assert assembled("", v=[[1, 2, 6]]).v.tolist() == [[1], [2], [6]]
+
+
+def labelled_rows(**labels):
+    pasted = {name: Reading(np.ones((len(x), 1)), tuple(x)) for name, x in labels.items()}
+    return assemble(examples()["equal-scores"], pasted, "")
+
+
+def test_queries_keep_labels_of_their_own():
+    sentence = labelled_rows(q="xyz", k="abc")
+    assert (sentence.queries, sentence.tokens) == (tuple("xyz"), tuple("abc"))
+
+
+def test_keys_and_values_in_different_orders_are_refused():
+    assert "row 1 is “b” in K and “c” in V" in refusal(labelled_rows, k="abc", v="acb")

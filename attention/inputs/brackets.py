@@ -1,85 +1,107 @@
-"""A matrix in brackets: JSON, MATLAB, or what NumPy, PyTorch and TensorFlow print. Nothing is evaluated."""
+"""A matrix in brackets: JSON, MATLAB, or what NumPy, PyTorch, JAX and TensorFlow print. Nothing is run."""
 
-import re
+from dataclasses import replace
 from itertools import pairwise
 
+import regex
+
+from attention import limits
 from attention.errors import InputError, excerpt
-from attention.inputs.cells import Options, Reading, is_number, to_numbers
+from attention.inputs.cells import Options, Reading, to_numbers
+from attention.inputs.named import names_between, names_in_comments
 from attention.inputs.rows import split_rows
+from attention.inputs.titles import check_after, check_before
 
 # Only calls that leave the numbers as they are may be ignored; np.exp([...]) must not be.
-CALL = (
-    r"\b(?:\w{1,12}\.){0,2}(?:as)?(?:array|matrix|(?:as_|float|double|convert_to_)?tensor|constant|variable)"
+CALL = regex.compile(
+    r"""(?P<after_label>(?<=\w)\ {1,9})? \b(?:\w{1,12}\.){0,2}
+    (?:as|device)?(?:array|matrix|(?:as_|float|double|convert_to_)?tensor|constant|variable)(?=\()""",
+    regex.IGNORECASE | regex.VERBOSE,
 )
-SCALAR = re.compile(r"""\b(?:\w{1,8}\.)?(?:float\d*|int\d*|tensor)\(\s*['"]?([-+.\w]{1,40})['"]?\s*\)""")
-CONSTANT = re.compile(r"\b(?:np|numpy|math|torch)\.(?=inf|nan)")
-WRAPPERS = re.compile(
-    rf"""{CALL}(?=\() | <tf\.\w+:? (?:\ '[\w:/]*')? | \bOut\ ?\[\d+\]: | \bnumpy=
-    | \b(?:shape|size)=\([\d, ]*\) | \b(?:dtype|device|grad_fn|requires_grad|name)\ ?=\ ?[\w.<>:'"]+""",
-    re.IGNORECASE | re.VERBOSE,
+SCALAR = regex.compile(
+    r"""\b(?:\w{1,8}\.)?(?:float\d*+|int\d*+|tensor)\(\s*+['"]?([-+.\w]{1,40})['"]?\s*+\)"""
 )
-OPENING = re.compile(
-    r"""(?:^|[=:(\[]) [ \t]* \[ \s*
-    (?: [\[\]] | (?:array|tensor)\( | "?[-+]?(?:\.?\d|inf|nan|true|false|∞|np\.|float) )""",
-    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
+CONSTANT = regex.compile(r"\b(?:j?np|numpy|math|torch)\.(?=inf|nan)")
+DETAILS = regex.compile(
+    r"""<tf\.\w++:? (?:\ '[\w:/]*+')? | \bnumpy= | \b(?:shape|size)=\([\d, ]*+\) | \bParameter\ containing:
+    | \b(?:dtype|device|grad_fn|requires_grad|name|weak_type)\ ?=\ ?[\w.<>:'"]++""",
+    regex.IGNORECASE | regex.VERBOSE,
 )
-BEFORE = re.compile(r"""(?:>>>|[{\s])*(?:[^\W\d][^=:]*[=:]|"[^"]*"\s*:)?[\s(]*""")  # Q =, "q":
-AFTER = re.compile(r"[\s,;)>}]*")
+# A bracket that opens numbers, unlike those of [CLS], x[0] or "Table [1]".
+OPENING = regex.compile(
+    r"""(?<![a-z_\]]) (\[) (?: \s*+\[\s*+[-+.\d] | \ *+[-+.\d/e]++ [,; ] [-+.,;/\de\s]++ \] )
+    | (?:^|[=:(\[→>]) [ \t]*+ (\[) \s*+
+        (?: [\[\]] | (?:array|tensor)\( | "?[-+]?(?:\.?\d|inf|nan|true|false|∞|√|np\.|float) )""",
+    regex.IGNORECASE | regex.MULTILINE | regex.VERBOSE,
+)
+ROW = regex.compile(r"(?<![A-Za-z_])\[(\s*+[-+]?(?:\.?\d|√|inf|nan|true|false)[^\[\]]*+)\]", regex.IGNORECASE)
+COMMENT = regex.compile(r"(?<![\"'#])#(?!#?\w*+ *+(?:[:=→]|->) *+\[).*")  # ##ur: [1, 2] is a token's row
 WRAPS_AT = 60  # NumPy breaks a long row after about 75 characters; a shorter line ended on purpose
 
 
 def has_brackets(text: str) -> bool:
-    """A label such as [CLS] does not count."""
     return "[" in text and OPENING.search(text) is not None
 
 
-def read_brackets(text: str, options: Options) -> Reading:
-    text = CONSTANT.sub("", SCALAR.sub(r"\1", re.sub(r"#.*|```\w*", "", text)))
-    text = WRAPPERS.sub("", text)
-    start, end = text.find("["), text.rfind("]") + 1
-    if not 0 <= start < end:
-        raise InputError("brackets")
-    _check_outside(text[:start], text[end:])
-    rows, shape = _innermost(text[start:end], options)
+def read_brackets(written: str, options: Options) -> Reading:
+    limits.check_depth(written)
+    options.check_shape(written.count("[") // 2 - limits.DEPTH, 0)  # a token such as [CLS] brings one too
+    text = CONSTANT.sub("", SCALAR.sub(r"\1", COMMENT.sub("", written)))
+    text = DETAILS.sub("", CALL.sub(lambda call: ":" if call["after_label"] else "", text))
 
+    parts = ROW.split(text)
+    gaps, rows = parts[::2], parts[1::2]
+    if len(rows) > 1 and (named := names_between(gaps)):
+        labels, before, after = named
+        shape = [len(rows), 0]
+    else:
+        opening = OPENING.search(text)
+        start, end = (opening.start(opening.lastindex or 0) if opening else -1), text.rfind("]") + 1
+        if not 0 <= start < end:
+            raise InputError("brackets")
+        before, after = text[:start], text[end:]
+        rows, shape = _innermost(text[start:end])
+        labels = names_in_comments(written, len(rows))
+
+    if "[" in before and ROW.search(before):  # a row that no rule above accounted for
+        raise InputError("outside_brackets", text=excerpt(before.strip()))
+    reading = _numbers(rows, shape, options)
+    titles = check_before(_without_shape(before, shape, reading), options)
+    check_after(_without_shape(after, shape, reading))
+    return replace(reading, labels=labels, skipped=titles)
+
+
+def _numbers(rows: list[str], shape: list[int], options: Options) -> Reading:
     flat = len(shape) == 1
     if flat:
         rows = _rows_of_one_bracket(rows[0])
+    options.check_shape(len(rows), 0)
     grid, separator = split_rows([" ".join(row.split()).removesuffix(",") for row in rows], options)
     if any(size != 1 for size in shape[:-2]):
         raise InputError("several_matrices", shape=(*shape[:-1], len(grid[0])))
     if flat and len(grid) == 1:
+        options.check_shape(len(grid[0]), 1)
         grid = [[cell] for cell in grid[0]]  # a flat list is a column
     return to_numbers(grid, options, commas_are_decimal=separator == ";")
 
 
-def _check_outside(before: str, after: str) -> None:
-    """Titles and a name are harmless. Anything else, such as `* 2` or `.T`, could change the numbers."""
-    *titles, same_line = before.rstrip("( \t\n").split("\n")
-    is_title = before[len(before.rstrip("( \t\n")) :].lstrip(" \t").startswith("\n")
-    for line in [*titles, same_line]:
-        words = re.split(r"[\s,;]+", line.strip())
-        if is_number(words[0]) or line.rstrip().endswith(("*", "-", "+", "@", "/")):
-            raise InputError("outside_brackets", text=excerpt(line.strip()))
-    if not is_title and not BEFORE.fullmatch(same_line):
-        raise InputError("outside_brackets", text=excerpt(same_line.strip()))
-    if not AFTER.fullmatch(after):
-        raise InputError("outside_brackets", text=excerpt(after.strip(" \t\n,;)")))
+def _without_shape(text: str, shape: list[int], reading: Reading) -> str:
+    """A bare (3, 2) beside the matrix could be one more row, unless it is this matrix's shape."""
+    last = reading.values.size if len(shape) == 1 else reading.values.shape[1]
+    return text.replace(str((*shape[:-1], last)), "")
 
 
-def _innermost(text: str, options: Options) -> tuple[list[str], list[int]]:
+def _innermost(text: str) -> tuple[list[str], list[int]]:
     """The text inside each innermost pair of brackets, and the shape, with 0 for the length of a row."""
-    if options.largest:
-        options.check_shape(text.count("[") - 8, 0)
     rows, depths, depth, previous = [], set(), 0, ""
     opened: dict[int, int] = {}
-    parts = re.split(r"([\[\]])", text)
+    parts = regex.split(r"([\[\]])", text)
     for between, bracket in zip(parts[::2], parts[1::2], strict=False):
         if previous + bracket == "[]":
             rows.append(between)
             depths.add(depth)
         elif stray := between.strip(" \t\n,;()"):
-            raise InputError("outside_brackets", text=excerpt(stray))
+            raise InputError("cut_short" if stray == "..." else "outside_brackets", text=excerpt(stray))
         if bracket == "[":
             opened[depth] = opened.get(depth, 0) + 1
         depth += 1 if bracket == "[" else -1
@@ -95,7 +117,7 @@ def _innermost(text: str, options: Options) -> tuple[list[str], list[int]]:
 
 def _rows_of_one_bracket(text: str) -> list[str]:
     """[1 2; 3 4] has two rows, and so has [1 2 ⏎ 3 4], but a long list that wrapped has one."""
-    lines = [line.strip() for line in re.split(r"[;\n]", text) if line.strip()]
+    lines = [line.strip() for line in text.replace(";", "\n").split("\n") if line.strip()]
     if ";" in text or len(lines) < 2:
         return lines or [""]
     if all(line.endswith(",") for line in lines[:-1]):

@@ -21,7 +21,7 @@ TEXTS = ("title", "source", "notice")
 
 def read_sentence(data: bytes) -> Sentence:
     limits.check_size(data)
-    if data.count(b",") > 4 * limits.TOKENS * limits.WIDTH:  # refuse before spending time on parsing
+    if sum(map(data.count, b",[{")) > 4 * limits.TOKENS * limits.WIDTH:  # refuse before parsing builds them
         raise InputError("too_many_numbers", rows=limits.TOKENS, columns=limits.WIDTH)
     try:
         content = json.loads(data, object_pairs_hook=_object)
@@ -29,8 +29,11 @@ def read_sentence(data: bytes) -> Sentence:
         raise InputError("file_not_json", line=error.lineno, column=error.colno) from None
     except InputError:
         raise
-    except (ValueError, RecursionError):
+    except RecursionError:
+        raise InputError("too_deep", limit=limits.DEPTH) from None
+    except ValueError:
         raise InputError("file_unreadable") from None
+    _check_depth(content)
     if not isinstance(content, dict) or "format" not in content:
         raise InputError("file_missing", key="format")
     if content["format"] != FORMAT:
@@ -109,6 +112,15 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return content
 
 
+def _check_depth(content: Any) -> None:
+    level = [content]
+    for _ in range(limits.DEPTH):
+        inside = (x.values() if isinstance(x, dict) else x for x in level if isinstance(x, list | dict))
+        level = [x for values in inside for x in values if isinstance(x, list | dict)]
+    if level:
+        raise InputError("too_deep", limit=limits.DEPTH)
+
+
 def _is_text(value: object) -> bool:
     return isinstance(value, str) and value.encode(errors="replace").decode() == value  # no lone surrogates
 
@@ -120,10 +132,18 @@ def _tokens(content: dict[str, Any], key: str) -> tuple[str, ...]:
 
 
 def _matrix(content: dict[str, Any], key: str) -> Floats:
-    rows = content[key]
-    if isinstance(rows, list) and not any(isinstance(row, list) for row in rows):
+    """Types and sizes come first: given one long text among numbers, NumPy makes every cell that long."""
+    name, rows = key.upper(), content[key]
+    if not isinstance(rows, list):
+        raise InputError("file_bad_matrix", key=key)
+    limits.check("tokens", len(rows), limits.TOKENS)
+    if not any(isinstance(row, list) for row in rows):
         rows = [[number] for number in rows]  # a flat list is a column
-    return finite_matrix(key.upper(), rows).astype(np.float64)
+    for row in rows:
+        if not isinstance(row, list) or not all(isinstance(number, int | float) for number in row):
+            raise InputError("file_bad_matrix", key=key)
+        limits.check("columns", len(row), limits.WIDTH)
+    return finite_matrix(name, rows).astype(np.float64)
 
 
 def _text(content: dict[str, Any], key: str) -> Localised:

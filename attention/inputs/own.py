@@ -1,44 +1,42 @@
 """Put pasted or edited matrices together with their tokens."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from attention import limits
 from attention.arrays import Floats
-from attention.errors import InputError
-from attention.inputs.tables import Reading
+from attention.errors import InputError, excerpt
+from attention.inputs.cells import Reading
 from attention.inputs.tokens import tokenize
 from attention.sentence import Sentence
 
 
 def assemble(base: Sentence, pasted: Mapping[str, Reading], text: str, query_text: str = "") -> Sentence:
     """`base` with the pasted matrices in place of its own. Without typed tokens, the rows' labels serve."""
-    q, k, v = (pasted.get(name) or Reading(getattr(base, name)) for name in "qkv")
-    tokens = _tokens(text, len(k.values), base.tokens) or k.labels or v.labels
-    if not tokens and len(q.values) == len(k.values):
-        tokens = q.labels
-    tokens = tokens or _numbered("t", len(k.values))
+    q, k, v = _flat_lists_as_columns(*(pasted.get(name) or Reading(getattr(base, name)) for name in "qkv"))
+    _check_order(k, v)
+    typed = _tokens(text, len(k.values), base.tokens)
+    known = typed or (base.tokens if keeps_tokens(base, pasted) else ())
+    q_labels_the_keys = q.labels if len(q.values) == len(k.values) else ()
+    candidates = (k.labels, v.labels, q_labels_the_keys)
+    tokens = known or max(candidates, key=lambda x: (_are_words(x), bool(x))) or _numbered("t", len(k.values))
     for name, reading in (("K", k), ("V", v)):
         _check_count(name, reading.values, tokens)
 
     queries = _tokens(query_text, len(q.values), base.queries)
+    if not queries and not typed and _are_words(q.labels):
+        queries = q.labels
     if not queries and len(q.values) != len(tokens):
         # One row too many is more often a header than an extra query, so that takes typed query tokens.
-        if q.labels or (not text.strip() and not _starts_with_header(q.values)):
+        if q.labels or (not known and not _starts_with_header(q.values)):
             queries = q.labels or _numbered("q", len(q.values))
         elif _cause(q.values, tokens) == "count":
             raise InputError("count_queries", rows=len(q.values), tokens=len(tokens))
     _check_count("Q", q.values, queries or tokens)
-    return with_numbers(base, tokens, q.values, k.values, v.values, queries or None)
-
-
-def keeps_tokens(base: Sentence, pasted: Mapping[str, Reading]) -> bool:
-    """With none typed, `base`'s tokens stay until the pasted rows bring names or a count of their own."""
-    fitting = [x for x in pasted.values() if len(x.values) == len(base.tokens)]
-    if any(not name.isdecimal() for x in fitting for name in x.labels):
-        return False
-    return len(pasted) < 3 or len(fitting) == 3
+    own_queries = queries if queries and queries != tokens else None
+    return with_numbers(base, tokens, q.values, k.values, v.values, own_queries)
 
 
 def with_numbers(
@@ -51,10 +49,41 @@ def with_numbers(
     return Sentence(tokens, q, k, v, queries)
 
 
+def keeps_tokens(base: Sentence, pasted: Mapping[str, Reading]) -> bool:
+    """With none typed, `base`'s tokens stay until the pasted rows bring names or a count of their own."""
+    fitting = {name: x for name, x in pasted.items() if len(x.values) == len(base.tokens)}
+    naming = "qkv" if base.query_tokens is None else "kv"
+    if any(_are_words(x.labels) for name, x in fitting.items() if name in naming):
+        return False
+    return len(pasted) < 3 or set(naming) <= set(fitting)
+
+
+def _flat_lists_as_columns(q: Reading, k: Reading, v: Reading) -> tuple[Reading, Reading, Reading]:
+    """`3, 6, 9` reads as one row. Beside matrices of three rows it can only mean a number for each token."""
+    rows = max(len(k.values), len(v.values))
+
+    def column(x: Reading) -> Reading:
+        return replace(x, values=x.values.T) if x.values.shape == (1, rows) and not x.labels else x
+
+    k = column(k)
+    return column(q) if k.values.shape[1] == 1 else q, k, column(v)
+
+
+def _check_order(k: Reading, v: Reading) -> None:
+    """Rows are paired by position, which is wrong if their labels say otherwise."""
+    if _are_words(k.labels) and k.labels != v.labels and sorted(k.labels) == sorted(v.labels):
+        row = next(i for i, (key, value) in enumerate(zip(k.labels, v.labels, strict=True)) if key != value)
+        raise InputError("order_differs", row=row, k=excerpt(k.labels[row]), v=excerpt(v.labels[row]))
+
+
+def _are_words(labels: Sequence[str]) -> bool:
+    return not all(map(str.isdecimal, labels))
+
+
 def _tokens(text: str, rows: int, current: tuple[str, ...]) -> tuple[str, ...]:
-    limits.check("characters", len(text), limits.CHARACTERS)
     if text == " ".join(current):
         return current
+    limits.check("characters", len(text), limits.CHARACTERS)
     spaced = text.split()  # lets a token hold punctuation, as in "=1+1" or "##ur"
     return tuple(spaced if len(spaced) == rows else tokenize(text))
 

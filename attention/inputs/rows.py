@@ -8,39 +8,47 @@ from attention.inputs.cells import Grid, Options, is_number
 
 SEPARATORS = ("\t", "|", ";", ",", " ")  # where two explain the text equally well, the earlier wins
 DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d)")
+DIGIT = re.compile(r"\d")
 
 
 def split_rows(lines: list[str], options: Options) -> tuple[Grid, str]:
     """The cells, and the separator: the one under which most cells are numbers."""
-    sample = [line[:2000] for line in lines if any(c.isdigit() for c in line[:2000])][-20:] or lines[-20:]
-
-    def share_of_numbers(separator: str) -> float:
-        rows = [_split(line, separator, options) for line in sample]
-        cells = [cell for row in rows for cell in row if cell]
-        return sum(map(is_number, cells)) / len(cells) if cells else 0
-
-    present = [s for s in SEPARATORS if any(len(_split(line, s, options)) > 1 for line in sample)]
-    separator = max(present, key=share_of_numbers, default=" ")
-    # In a single column, the only separator in sight may belong to a title.
-    if share_of_numbers(separator) < share_of_numbers(" "):
-        separator = " "
+    sample = [line[:2000] for line in lines if DIGIT.search(line, 0, 2000)][-20:]
+    sample = sample or [line[:2000] for line in lines[-20:]]
+    grids = {separator: [_split(line, separator, options) for line in sample] for separator in SEPARATORS}
+    present = [separator for separator, grid in grids.items() if any(len(row) > 1 for row in grid)]
+    shares = {separator: _share_of_numbers(grids[separator]) for separator in (*present, " ")}
+    # A space may win without being present: in a single column, the only separator may belong to a title.
+    # It may not win by splitting a title such as "Table 1", where another explains the last row as well.
+    last_rows = [list(filter(None, grids[separator][-1])) for separator in present if separator != " "]
+    by_spaces = _share_of_numbers(grids[" "][-1:])
+    if any(len(row) > 1 and _share_of_numbers([row]) >= by_spaces for row in last_rows):
+        del shares[" "]
+    separator = max(shares, key=shares.__getitem__)
     return [_split(line, separator, options) for line in lines], separator
+
+
+def _share_of_numbers(grid: Grid) -> float:
+    cells = [cell for row in grid for cell in row if cell]
+    return sum(map(is_number, cells)) / len(cells) if cells else 0
 
 
 def _split(line: str, separator: str, options: Options) -> list[str]:
     if separator == " ":
-        cells = line.split()
-    elif separator == "," and options.decimal_comma:
-        cells = re.split(r"(?<!\d),|,(?!\d)", line)
-    else:
-        try:
-            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-        except csv.Error:
-            raise InputError("not_text") from None
-    return [_unquote(cell.strip(), separator) for cell in cells]
+        line = " ".join(line.split())
+    if separator == "," and options.decimal_comma:
+        # The text holds no NUL, so one can stand in for each comma that does not separate.
+        return [cell.replace("\0", ",") for cell in _cells(DECIMAL_COMMA.sub("\0", line), separator)]
+    return _cells(line, separator)
 
 
-def _unquote(cell: str, separator: str) -> str:
-    if cell == '"' and separator != " ":  # the quotation mark itself, as a token
-        return cell
-    return cell.removeprefix('"').removesuffix('"').strip() or cell[1:-1]
+def _cells(line: str, separator: str) -> list[str]:
+    if '"' not in line:
+        return [cell.strip() for cell in line.split(separator)] if line else []
+    if len(line) > csv.field_size_limit():
+        raise InputError("too_many_characters", count=len(line), limit=csv.field_size_limit())
+    try:
+        cells = next(csv.reader([line.rstrip(" ")], delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error:  # not CSV's quoting, so the marks belong to the text, as when " is a token
+        cells = line.split(separator)
+    return [cell.strip() for cell in cells]

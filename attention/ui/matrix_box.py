@@ -1,46 +1,18 @@
 """A place to paste or upload one matrix, which echoes what it read."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 
 import streamlit as st
 
-from attention import limits
-from attention.errors import InputError
-from attention.inputs.cells import Options
-from attention.inputs.matrices import decode, has_other_reading, read_matrix
-from attention.inputs.tables import Reading
+from attention.inputs.box import ANSWER, Box
+from attention.inputs.cells import Reading
 from attention.text import label, table
 from attention.ui.state import translator
 from attention.ui.widgets import bound, html_table, notice, problem
 
-VECTORS = Options(largest=(limits.TOKENS, limits.WIDTH))
-ANSWER = Options(answer=True, largest=(limits.TOKENS, limits.TOKENS))
+__all__ = ["ANSWER", "Box", "matrix_box", "uploader"]
+
 ECHO_ROWS, ECHO_COLUMNS = 6, 5
-
-
-@dataclass
-class Box:
-    """What was typed or uploaded, kept whether or not it could be read."""
-
-    options: Options = VECTORS
-    text: str = ""
-    file: bytes | None = None  # wins over the text, until the text is changed
-    decimal_comma: bool = False
-    reading: Reading | None = None
-    error: InputError | None = None
-    ambiguous: bool = False
-
-    def read(self) -> None:
-        self.reading, self.error, self.ambiguous = None, None, False
-        try:
-            text = self.text if self.file is None else decode(self.file)
-            if text.strip() or self.file is not None:
-                self.ambiguous = has_other_reading(text, self.options)
-                options = replace(self.options, decimal_comma=self.decimal_comma)
-                self.reading = read_matrix(text, options)
-        except InputError as error:
-            self.error = error.with_traceback(None)
 
 
 def matrix_box(
@@ -55,37 +27,53 @@ def matrix_box(
 ) -> None:
     t = translator()
 
-    def update(**changes: object) -> None:
-        vars(box).update({"decimal_comma": False} | changes)  # a new text is a new question
+    def write(text: str) -> None:
+        box.write(text)
+        after()
+
+    def take(file_name: str, data: bytes) -> None:
+        box.upload(file_name, data)
+        after()
+
+    def choose_commas(are_decimal: bool) -> None:
+        box.decimal_comma = are_decimal
         box.read()
         after()
 
-    def uploaded() -> None:
-        file = st.session_state[f"{key}_file"]
-        update(file=file.getvalue() if file else None)
-
-    bound(
-        st.text_area, name, key, box.text, lambda text: update(text=text, file=None), placeholder=placeholder
-    )
+    bound(st.text_area, name, key, box.text, write, placeholder=placeholder)
     if upload:
-        st.file_uploader(
-            t("paste.upload", name=name), key=f"{key}_file", on_change=uploaded, label_visibility="collapsed"
-        )
+        uploader(t("paste.upload", name=name), f"{key}_file", take, quiet=True)
     with st.container():
+        if box.file:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.text(t("paste.from_file", name=box.file))
+                st.button(t("paste.clear"), key=f"{key}_clear", on_click=write, args=("",), type="tertiary")
         if box.ambiguous:
-            if not box.decimal_comma:
+            if not box.decimal_comma and not box.error:
                 notice(t("paste.ambiguous"), "warning")
-            bound(
-                st.checkbox,
-                t("paste.decimal"),
-                f"{key}_comma",
-                box.decimal_comma,
-                lambda on: update(decimal_comma=on),
-            )
+            bound(st.checkbox, t("paste.decimal"), f"{key}_comma", box.decimal_comma, choose_commas)
         if box.error:
             problem(box.error)
         elif box.reading and echo:
             _echo(box.reading)
+
+
+def uploader(words: str, key: str, take: Callable[[str, bytes], None], *, quiet: bool = False) -> None:
+    """Hands a file over and empties itself. Streamlit's own list of files cannot be refilled once hidden."""
+    count = st.session_state.get(f"{key}_count", 0)
+
+    def uploaded() -> None:
+        if file := st.session_state[f"{key}_{count}"]:
+            st.session_state[f"{key}_count"] = count + 1
+            take(file.name, file.getvalue())
+
+    with st.container(key=key):
+        st.file_uploader(
+            words,
+            key=f"{key}_{count}",
+            on_change=uploaded,
+            label_visibility="collapsed" if quiet else "visible",
+        )
 
 
 def _echo(reading: Reading) -> None:

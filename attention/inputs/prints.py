@@ -1,0 +1,82 @@
+"""Take off what a console, a notebook or a chat puts around a printed matrix."""
+
+import regex
+
+from attention.errors import InputError, excerpt
+from attention.inputs.cells import is_number
+
+FENCE = regex.compile(r"```\w*+")
+# `> cat 0.5 1` is a row, not R's prompt.
+PROMPT = regex.compile(r" *+(?:>>>|In ?\[[\d ]++\]:|>>?(?= [^\W\d]\w*+(?![ ,;\t]++[-\d.]))) ?")
+CONTINUATION = regex.compile(r" *+\.\.\.:?(?: |$)")
+OUTPUT = regex.compile(r"\bOut ?\[\d++\]:")
+COMMENT_MARK = regex.compile(r" *+(?:#{1,2}>?|//|%)(?: |$|(?=\[|\w++\())")
+A_NUMBER = regex.compile(r"(?<![\w.])\.?\d|\b(?:true|false|inf|nan)\b", regex.IGNORECASE)
+# Only a shape: "torch.Size([3, 2])" anywhere, or the lines "Q.shape = (3, 2)" and "[3 rows x 2 columns]".
+SIZE = r"(?:torch\.Size|TensorShape)\(\[[\d, ]*+\]\)"
+SHAPE = regex.compile(
+    rf"""^[\w .:=]{{0,40}}{SIZE}\ *+$ | {SIZE} | ^\ *+\[\d++\ rows\ x\ \d++\ columns\]
+    | ^[\w .]{{0,30}}(?:shape|size|bentuk|形状)[\w ]{{0,20}}+[:=]?\ *+[(\[][\d, ]++[)\]]\ *+$""",
+    regex.IGNORECASE | regex.MULTILINE | regex.VERBOSE,
+)
+R_COLUMNS = regex.compile(r"^ *+(?:\[,\d++\] *+)++$", regex.MULTILINE)
+R_ROW = regex.compile(r"^ *+\[\d++,\](?= ++[-\w])", regex.MULTILINE)
+R_VECTOR = regex.compile(r"^ *+\[\d++\](?= ++[-\w])", regex.MULTILINE)
+# How MATLAB and pandas say that the other columns follow below.
+COLUMN_BLOCK = regex.compile(
+    r"^ *+Columns \d++ (?:through|and|to) \d++:? *+$|^[^\n\\]*+(?<=  )\\ *+$", regex.MULTILINE
+)
+
+
+def unwrap(text: str) -> str:
+    text = _without_quotes(FENCE.sub("", text))
+    lines = _uncommented(_without_prompts(OUTPUT.sub("", text).split("\n")))
+    text = SHAPE.sub("", "\n".join(lines))
+    if block := COLUMN_BLOCK.search(text):
+        raise InputError("wrapped_columns", text=excerpt(" ".join(block[0].split())))
+    return _from_r(text)
+
+
+def _without_quotes(text: str) -> str:
+    """Quotes around the whole text, as a string prints. Those around a cell are the csv module's."""
+    whole = text.strip()
+    for quote in ('"""', "'''", '"', "'"):
+        inside = whole[len(quote) : -len(quote)]
+        if whole == quote + inside + quote and quote not in inside and not is_number(inside):
+            return inside
+    return text
+
+
+def _without_prompts(lines: list[str]) -> list[str]:
+    """What a console printed, or if it printed no numbers, what was typed into it."""
+    typed: list[str] = []
+    printed: list[str] = []
+    everything, follows_prompt = [], False
+    for line in lines:
+        prompt = PROMPT.match(line) or (CONTINUATION.match(line) if follows_prompt else None)
+        follows_prompt = prompt is not None
+        everything.append(line[prompt.end() :] if prompt else line)
+        (typed if prompt else printed).append(everything[-1])
+    code = "".join(typed)
+    is_whole = code.count("[") == code.count("]")  # or else the other lines continue it
+    return printed if is_whole and any(map(A_NUMBER.search, printed)) else everything
+
+
+def _uncommented(lines: list[str]) -> list[str]:
+    """Tutorials give a result as comments, under the line that prints it."""
+    marks = [COMMENT_MARK.match(line) for line in lines]
+    if any(A_NUMBER.search(line) for line, mark in zip(lines, marks, strict=True) if not mark):
+        return lines
+    return [line[mark.end() :] if mark else line for line, mark in zip(lines, marks, strict=True)]
+
+
+def _from_r(text: str) -> str:
+    """R numbers its columns [,1], its rows [1,] and the lines of a vector [1]."""
+    headers = R_COLUMNS.findall(text)
+    if len(headers) > 1:
+        if headers[1].split()[0] == "[,1]":
+            raise InputError("another_matrix", text="[,1]")
+        raise InputError("wrapped_columns", text=excerpt(headers[1].strip()))
+    if text.lstrip().startswith("[1] "):
+        return f"[{R_VECTOR.sub('', text).replace(chr(10), ' ')}]"
+    return R_ROW.sub("", R_COLUMNS.sub("", text))
