@@ -1,4 +1,4 @@
-"""Switch to painted, and row click to highlight, timed inside Chromium."""
+"""Switch to painted, and row click to highlight, timed inside Chromium. Ours is behind a slow line."""
 
 import argparse
 from pathlib import Path
@@ -7,11 +7,13 @@ from statistics import median
 from playwright.sync_api import Locator, Page, sync_playwright
 
 from benchmarks.harness import launch, new_page, our_query, serve, serve_baseline
+from benchmarks.line import line_to
 
 PROBE = (Path(__file__).parent / "probe.js").read_text()
 HEATMAP = {"selector": ".js-plotly-plot .hm image", "attribute": "href"}
 HIGHLIGHT = {"selector": ".ae-selected", "attribute": "style"}
-TARGETS = {6: 0.7, 32: 0.45, 128: 0.4}
+TARGETS = {6: 0.28, 32: 0.15, 128: 0.18}
+ROUND_TRIP = 0.4  # seconds
 
 
 def timed_click(page: Page, target: Locator, watch: dict[str, str], down: float = 0.5) -> dict[str, float]:
@@ -24,16 +26,29 @@ def timed_click(page: Page, target: Locator, watch: dict[str, str], down: float 
     return sample
 
 
+def messages_from(page: Page) -> list[object]:
+    sent: list[object] = []
+    page.on("websocket", lambda socket: socket.on("framesent", lambda frame: sent.append(frame)))
+    return sent
+
+
 def main(rounds: int) -> None:
-    with serve_baseline() as baseline, serve() as ours, sync_playwright() as playwright:
+    with (
+        serve_baseline() as baseline,
+        serve() as server,
+        line_to(server.port, ROUND_TRIP) as ours,
+        sync_playwright() as playwright,
+    ):
         browser = launch(playwright)
         for tokens, target in TARGETS.items():
             pages = [new_page(browser, [], 1280, 1100) for _ in range(2)]
+            sent = messages_from(pages[1])
             for page, url in zip(
                 pages, (f"{baseline.url}/?n={tokens}", f"{ours.url}/?{our_query(tokens)}"), strict=True
             ):
                 page.goto(url)
                 page.wait_for_selector(HEATMAP["selector"], timeout=120_000)
+            on_arrival = len(sent)
             # In turns, so that the machine's noise falls on both. The first round warms up.
             turns = [
                 [timed_click(page, page.locator("label", has_text="Causal mask"), HEATMAP) for page in pages]
@@ -47,6 +62,7 @@ def main(rounds: int) -> None:
             print(
                 f"{tokens:3} tokens: {mine:.0f} ms against {theirs:.0f} ms = {mine / theirs:.2f}×",
                 f"(target {target}×), {blank} blank frames;",
+                f"{len(sent) - on_arrival} messages to the server;",
                 f"row click painted by frame {latest}, median {usual:.0f} ms",
                 flush=True,
             )

@@ -1,19 +1,19 @@
-"""Server time for one switch beside the baseline's, then a lecture hall on one process."""
+"""A lecture hall arrives at one process, each student with a sentence of their own."""
 
 import argparse
 import asyncio
 import random
 import time
+from urllib.parse import urlencode
 
 import numpy as np
 import psutil
+from websockets.asyncio.client import ClientConnection
 
-from benchmarks.harness import Server, our_query, serve, serve_baseline
-from benchmarks.student import Student
+from benchmarks.harness import Server, serve, serve_baseline
+from benchmarks.student import arrive
 
-QUERY = "example=kucing&lang=en"
-PERIOD = 2  # seconds between one student's switches
-MOST_STUDENTS, MOST_SECONDS = 250, 900
+MOST_STUDENTS, MOST_SECONDS = 1000, 300
 
 
 def cpu_ms(server: Server) -> float:
@@ -24,65 +24,53 @@ def megabytes(server: Server) -> int:
     return round(psutil.Process(server.process.pid).memory_info().rss / 1e6)
 
 
-async def server_time(server: Server, query: str, flips: int = 100) -> float:
-    student = await Student.join(server.port, query)
-    for _ in range(5):
-        await student.flip()
-    start = cpu_ms(server)
-    for _ in range(flips):
-        await student.flip()
-    await asyncio.sleep(0.3)  # whatever the server does after replying counts too
-    await student.socket.close()
-    return (cpu_ms(server) - start) / flips
+def own_sentence(rng: random.Random) -> str:
+    words = ("".join(rng.choices("abcdefgh", k=5)) for _ in range(rng.randint(6, 30)))
+    return urlencode({"text": " ".join(words), "lang": "en"})
 
 
-async def lecture(server: Server, count: int, seconds: int) -> None:
-    students = await asyncio.gather(*(Student.join(server.port, QUERY) for _ in range(count)))
+async def hall(server: Server, count: int, seconds: int) -> None:
+    rng = random.Random(0)
+    await (await arrive(server.port, own_sentence(rng))).close()  # the teacher has been here first
     waits: list[float] = []
     memory: list[int] = []
-    chance, start = random.Random(0), time.perf_counter()
+    start, cpu = time.perf_counter(), cpu_ms(server)
 
-    async def attend_class(student: Student) -> None:
-        for due in np.arange(chance.uniform(0, PERIOD), seconds, PERIOD):
-            await asyncio.sleep(start + due - time.perf_counter())
-            await student.flip()
-            waits.append(1000 * (time.perf_counter() - start - due))  # from when it was due, so delays add up
-            if time.perf_counter() > start + seconds + 30:
-                raise TimeoutError
+    async def student(due: float, query: str) -> ClientConnection:
+        await asyncio.sleep(start + due - time.perf_counter())
+        socket = await arrive(server.port, query)
+        waits.append(1000 * (time.perf_counter() - start - due))  # from when it was due, so delays add up
+        memory.append(megabytes(server))
+        return socket
 
-    async def watch_memory() -> None:
-        for _ in range(10):
-            await asyncio.sleep(seconds / 10)
-            memory.append(megabytes(server))
-
-    outcomes = await asyncio.gather(*map(attend_class, students), watch_memory(), return_exceptions=True)
-    await asyncio.gather(*(student.socket.close() for student in students))
+    students = [student(rng.uniform(0, seconds), own_sentence(rng)) for _ in range(count)]
+    outcomes = await asyncio.gather(*students, return_exceptions=True)
+    each = (cpu_ms(server) - cpu) / count
+    await asyncio.gather(*(x.close() for x in outcomes if isinstance(x, ClientConnection)))
+    errors = sum(isinstance(x, BaseException) for x in outcomes) + server.log.read_text().count("Traceback")
     p50, p95, worst = np.percentile(waits, (50, 95, 100))
-    errors = sum(isinstance(outcome, BaseException) for outcome in outcomes)
-    errors += server.log.read_text().count("Traceback")
-    print(f"{count} students, {seconds} s, {len(waits)} switches, {errors} errors:", end=" ")
-    print(f"median {p50:.0f} ms, p95 {p95:.0f} ms, worst {worst:.0f} ms")
-    print(f"memory at each tenth of the run, MB: {memory}")
+    print(f"{count} students in {seconds} s, {errors} errors:", end=" ")
+    print(f"median {p50:.0f} ms, p95 {p95:.0f} ms (target 1000), worst {worst:.0f} ms")
+    print(f"at most {max(memory)} MB (target 400); {each:.0f} ms of the server's CPU for each")
 
 
-async def main(count: int, seconds: int) -> None:
-    with serve() as ours:
-        with serve_baseline() as baseline:
-            # Small boards are cached, so a larger one shows the cost of computing each afresh.
-            for tokens, query in ((6, QUERY), (32, our_query(32))):
-                theirs, mine = await server_time(baseline, f"n={tokens}"), await server_time(ours, query)
-                ratio = f"1/{theirs / mine:.1f} (target 1/6)"
-                print(
-                    f"server time a switch, {tokens} tokens: {mine:.1f} ms against {theirs:.0f} ms = {ratio}"
-                )
-        await lecture(ours, count, seconds)
+async def baseline_arrival(server: Server, count: int = 20) -> None:
+    rng = random.Random(0)
+    await (await arrive(server.port, "n=6", b"")).close()
+    cpu = cpu_ms(server)
+    for _ in range(count):
+        await (await arrive(server.port, f"n={rng.randint(6, 30)}", b"")).close()
+    print(f"the baseline: {(cpu_ms(server) - cpu) / count:.0f} ms of the server's CPU for each")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--students", type=int, default=100)
-    parser.add_argument("--seconds", type=int, default=600)
+    parser.add_argument("--students", type=int, default=500)
+    parser.add_argument("--seconds", type=int, default=60)
     options = parser.parse_args()
-    if not (0 < options.students <= MOST_STUDENTS and PERIOD <= options.seconds <= MOST_SECONDS):
-        parser.error(f"at most {MOST_STUDENTS} students, for {PERIOD} to {MOST_SECONDS} seconds")
-    asyncio.run(main(options.students, options.seconds))
+    if not (0 < options.students <= MOST_STUDENTS and 0 < options.seconds <= MOST_SECONDS):
+        parser.error(f"at most {MOST_STUDENTS} students, within {MOST_SECONDS} seconds")
+    with serve() as ours:
+        asyncio.run(hall(ours, options.students, options.seconds))
+    with serve_baseline() as baseline:
+        asyncio.run(baseline_arrival(baseline))

@@ -57,6 +57,7 @@ def heads_page(
     title: str,
     *,
     group: int = 1,
+    off: Sequence[tuple[int, int]] = (),
     plotly: Plotly | None = None,
 ) -> str:
     """`heads` is by item of the batch, layer and head. `group` neighbouring heads share one K and V."""
@@ -65,8 +66,16 @@ def heads_page(
         [[{name: x for name, x in head.items() if x != shared[name]} for head in layer] for layer in item]
         for item in heads
     ]
-    data = {"lang": t.lang, "words": words(t.lang), "tables": tables.named, "view": asdict(view)}
-    data |= {"shared": shared, "heads": own, "group": group}  # type: ignore[dict-item]
+    data = {
+        "lang": t.lang,
+        "words": words(t.lang),
+        "tables": tables.named,
+        "view": asdict(view),
+        "shared": shared,
+        "heads": own,
+        "group": group,
+        "off": off,
+    }
     return document(STATIC / "page.js", data, t, title, plotly=plotly)
 
 

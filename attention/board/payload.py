@@ -52,7 +52,7 @@ class Payload(TypedDict):
 def payload(sentence: Sentence, wanted: Iterable[Settings], tables: Tables) -> Payload:
     """The sentence with a result for each of `wanted`. Their tables join `tables`."""
     vectors = {name: tables.add(getattr(sentence, name)) for name in "qkv"}
-    sent = outline(sentence.tokens, sentence.queries, vectors.values())
+    sent = identified(outline(sentence.tokens, sentence.queries), vectors.values())
     for settings in dict.fromkeys(wanted):
         names = {name: tables.add(values) for name, values in vars(settings.run(sentence)).items()}
         sent["results"].append({"sentence": sent["id"], "settings": asdict(settings), "tables": names})
@@ -61,10 +61,15 @@ def payload(sentence: Sentence, wanted: Iterable[Settings], tables: Tables) -> P
     return sent
 
 
-def outline(keys: Sequence[str], queries: Sequence[str], numbers: Iterable[str]) -> Payload:
-    """A payload with no results yet. Its id stands for the tokens and the tables named in `numbers`."""
+def identified(blank: Payload, numbers: Iterable[str]) -> Payload:
+    """A copy whose id also stands for the tables named in `numbers`."""
+    return blank | {"id": digest(json.dumps([blank["id"], *numbers]).encode()), "results": []}
+
+
+def outline(keys: Sequence[str], queries: Sequence[str]) -> Payload:
+    """The tokens, with no numbers yet."""
     return {
-        "id": digest(json.dumps([keys, queries, *numbers]).encode()),
+        "id": digest(json.dumps([keys, queries]).encode()),
         "title": {},
         "notice": {},
         "source": {},

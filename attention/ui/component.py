@@ -28,7 +28,7 @@ def install() -> None:
         declare_component("plotly", path=plotly_file().parent)
         register = st.components.v2.component
         st.session_state.components = (
-            register("scripts", js=f"{bundle(STATIC / 'streamlit.js')}\nexport default () => {{}};"),
+            register("scripts", js=_scripts()),
             register("board", js=(STATIC / "component.js").read_text("utf-8"), isolate_styles=False),
         )
     st.session_state.components[0](key="scripts")
@@ -67,6 +67,11 @@ def heads(key: str, overview: Mapping[str, Any], on_pick: Callable[[int, int], N
 
 def _words(prefix: str) -> dict[str, str]:
     return {key: text for key, text in words(translator().lang).items() if key.startswith(prefix)}
+
+
+@cache
+def _scripts() -> str:
+    return bundle(STATIC / "streamlit.js") + "\nexport default () => {};"
 
 
 @cache

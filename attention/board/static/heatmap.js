@@ -5,6 +5,7 @@ import { range } from "./numbers.js";
 
 export const MOST_NUMBERS = 16; // rows or columns; beyond this, numbers do not fit in the cells
 export const MOST_TICKS = 32;
+const MOST_SAMPLED = 20; // labels on an axis that cannot name every token
 
 /** Plotly reads tags, entities and $…$ in every label. @param {string} text */
 export const forPlotly = (text) =>
@@ -35,10 +36,10 @@ export function cellText(plot, kinds, i, j) {
 }
 
 /**
- * @param {Heatmap} plot @param {string} ink For numbers in cells that have no colour.
+ * @param {Heatmap} plot @param {{ink: string, paper: string}} page Its colours, for bare numbers and for the gaps.
  * @returns {Figure & {holds: string[]}} With the kinds of cell that it holds.
  */
-export function figureOf(plot, ink) {
+export function figureOf(plot, { ink, paper }) {
   const { rows, columns } = plot.values;
   const kinds = kindsOf(plot);
   const { scale, low, high } = scaleOf(plot);
@@ -51,11 +52,9 @@ export function figureOf(plot, ink) {
     return line;
   });
   const fits = Math.max(rows, columns) <= MOST_NUMBERS;
-  const gap = fits ? 2 : 0;
   /** @type {any[]} */
-  const data = [
-    { type: "heatmap", z, zmin: low, zmax: high, colorscale: scale, showscale: false, xgap: gap, ygap: gap },
-  ];
+  const data = [{ type: "heatmap", z, zmin: low, zmax: high, colorscale: scale, showscale: false }];
+  if (fits) data.push({ type: "scatter", mode: "lines", line: { color: paper, width: 2 }, ...gaps(rows, columns) });
 
   const styles = {
     empty: { fillpattern: hatch(NEUTRAL, 0.55) },
@@ -108,7 +107,7 @@ const AXIS = {
 
 /** Positions, not categories: Plotly would merge repeated tokens and misread number-like ones. @param {string[]} tokens */
 export function ticksOf(tokens, most = MOST_TICKS) {
-  const step = Math.ceil(tokens.length / Math.max(most, 2));
+  const step = tokens.length <= most ? 1 : Math.ceil(tokens.length / Math.min(most, MOST_SAMPLED));
   const tickvals = range(tokens.length).filter((i) => i % step === 0);
   const placed = tokens.length > MOST_NUMBERS || step > 1;
   /** @param {number} i */
@@ -118,6 +117,19 @@ export function ticksOf(tokens, most = MOST_TICKS) {
     return `${i} ${letters.length > 13 ? `${letters.slice(0, 12).join("")}…` : tokens[i]}`;
   };
   return { tickvals, ticktext: tickvals.map((i) => forPlotly(name(i))) };
+}
+
+/**
+ * Lines between the cells. Given `xgap`, Plotly would encode a full-size picture on every redraw, and not one
+ * pixel a cell.
+ * @param {number} rows @param {number} columns
+ */
+function gaps(rows, columns) {
+  const [right, bottom] = [columns - 0.5, rows - 0.5];
+  return {
+    x: [...range(rows).flatMap(() => [-0.5, right, null]), ...range(columns).flatMap((j) => [j - 0.5, j - 0.5, null])],
+    y: [...range(rows).flatMap((i) => [i - 0.5, i - 0.5, null]), ...range(columns).flatMap(() => [-0.5, bottom, null])],
+  };
 }
 
 /** @param {string} fgcolor @param {number} fgopacity */

@@ -20,6 +20,7 @@ import { translator } from "./words.js";
  * @property {Payload} shared What all the heads have in common.
  * @property {Partial<Payload>[][][]} heads By item of the batch, layer and head.
  * @property {number} group
+ * @property {number[][]} off
  * @property {Linked} view
  */
 
@@ -27,7 +28,7 @@ const FRAMED_HEIGHT = 620; // px; a notebook's cell has no screen to fill
 const frame = /** @type {HTMLElement | null} */ (window.frameElement);
 
 /** @param {Data} data */
-function open({ lang, words, shared, heads, group, view, ...data }) {
+function open({ lang, words, shared, heads, group, off, view, ...data }) {
   const main = /** @type {HTMLElement} */ (document.querySelector("main"));
   const [t, tables] = [translator(lang, words), mapValues(data.tables, decode)];
   const payloads = heads.map((item) => item.map((layer) => layer.map((head) => ({ ...shared, ...head }))));
@@ -61,6 +62,7 @@ function open({ lang, words, shared, heads, group, view, ...data }) {
       heads: count,
       chosen: [layer, head],
       group,
+      off,
       tile,
       t,
       pictures: JSON.stringify([item, settings, hide]),

@@ -45,7 +45,7 @@ export class Panel {
 
   /** @param {Heatmap} plot @param {Room} room @param {Say} t */
   drawHeatmap(plot, room, t) {
-    const figure = figureOf(plot, room.ink);
+    const figure = figureOf(plot, room);
     const { data, layout, box } = fitHeatmap(plot, figure, room);
     this.shown = { plot, box };
     this.frame.style.width = `${layout.width}px`;
@@ -150,10 +150,16 @@ export function keepPanels(panels, count, parent, make) {
 
 /** The sizes and ink for figures inside `root`. @param {HTMLElement} root @param {boolean} large For a projector. */
 export function penOf(root, large) {
-  const { fontFamily: family, color: ink } = getComputedStyle(root);
+  const style = getComputedStyle(root);
   const usual = root.clientWidth > 700 ? 16 : 13;
   const size = large ? Math.max(22, Math.min(innerHeight / 27, innerWidth / 48)) : usual;
-  return { size, least: large ? 22 : 11, family, ink };
+  return {
+    size,
+    least: large ? 22 : 11,
+    family: style.fontFamily,
+    ink: style.color,
+    paper: style.getPropertyValue("--ae-paper").trim(),
+  };
 }
 
 /** Call `redraw` when the room, the fonts or the theme change. @param {HTMLElement} root @param {() => void} redraw @param {AbortSignal} signal */

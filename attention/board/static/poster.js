@@ -50,7 +50,7 @@ function posterOf(sides) {
   };
   for (const [index, side] of sides.entries()) {
     const plot = plots[index];
-    const figure = figureOf(plot, INK);
+    const figure = figureOf(plot, { ink: INK, paper: "#fff" });
     const suffix = index ? String(index + 1) : "";
     const [x, y, left] = [`x${suffix}`, `y${suffix}`, (index * (labels + wide)) / inner];
     data.push(...figure.data.map((trace) => ({ ...trace, xaxis: x, yaxis: y })));

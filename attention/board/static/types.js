@@ -97,7 +97,7 @@
  * @property {(i: number, j: number) => string[]} [explain] One cell's arithmetic.
  *
  * @typedef {{data: any[], layout: any}} Figure
- * @typedef {{width: number, height: number, size: number, least: number, family: string, ink: string}} Room
+ * @typedef {{width: number, height: number, size: number, least: number, family: string, ink: string, paper: string}} Room
  * @typedef {{left: number, top: number, across: number, down: number, rows: number, columns: number}} Box
  */
 
