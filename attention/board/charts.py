@@ -68,7 +68,7 @@ def line_chart(
     if x[0] > x[-1]:
         layout["xaxis"]["autorange"] = "reversed"
     if log_x:
-        layout["xaxis"] |= {"type": "log", "tickvals": list(x)[::3]}
+        layout["xaxis"] |= {"type": "log", "tickvals": list(x)[::3], "ticklabeloverflow": "allow"}
     if marker is not None:
         upright = {"x0": marker, "x1": marker, "yref": "paper", "y0": 0, "y1": 1}
         layout["shapes"] = [{"type": "line", "line": guide} | upright]
@@ -129,10 +129,11 @@ class Plane:
         if not self.landmarks:
             return []
         points = list(self.landmarks.values())
-        middle = sum(self.span) / 2
+        low, high = self.span
+        lowest_third = low + (high - low) / 3
         names = {
             "text": [for_plotly(name) for name in self.landmarks],
-            "textposition": ["top center" if y > middle else "bottom center" for _, y in points],
+            "textposition": ["bottom center" if y < lowest_third else "top center" for _, y in points],
         }
         marker = {"color": NEUTRAL, "size": 10}
         return [_series(points, mode="markers+text", marker=marker, cliponaxis=False, **names)]
@@ -174,7 +175,7 @@ def alignment_chart(title: str, keys: Sequence[str], queries: Sequence[str], wei
 
 
 def _axis(title: str) -> dict[str, Any]:
-    return AXIS | {"title": {"text": for_plotly(title), "standoff": 4}}
+    return AXIS | {"title": {"text": for_plotly(title), "standoff": 10}}
 
 
 def _series(points: ArrayLike, **style: object) -> Series:

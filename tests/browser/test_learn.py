@@ -56,6 +56,8 @@ def test_a_clicker_walks_the_course_on_a_projector_and_escape_leaves(visit):
         prediction = page.get_by_text("Predict:")
         assert prediction.evaluate("x => parseFloat(getComputedStyle(x).fontSize)") >= 22
         assert overflow(page)[0] == 0, place
+        page.keyboard.press("r")
+        expect(page.get_by_test_id("stExpanderDetails").locator("p").last).to_be_in_viewport(ratio=0.9)
         page.keyboard.press("PageDown")
     page.keyboard.press("Escape")
     expect(widget(page, "course_present")).to_be_visible()

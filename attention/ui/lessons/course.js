@@ -1,11 +1,17 @@
 // What the course needs of the browser: a new experiment starts at the top, and Present has keys.
 
-/** @type {Record<string, string>} The key of the Streamlit button that each keyboard key presses. */
-const BUTTONS = { Escape: "leave", PageDown: "next", PageUp: "previous" };
+/** @type {Record<string, string | undefined>} What each key presses. */
+const BUTTONS = {
+  escape: ".st-key-course_leave button",
+  pagedown: ".st-key-course_next button",
+  pageup: ".st-key-course_previous button",
+  r: '[class*="st-key-solution_"] summary',
+};
 
 /** @param {KeyboardEvent} event */
 function press(event) {
-  const button = document.querySelector(`.st-key-course_${BUTTONS[event.key]} button`);
+  const selector = BUTTONS[event.key.toLowerCase()];
+  const button = selector && document.querySelector(selector);
   if (!(button instanceof HTMLElement) || event.altKey || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
   event.stopPropagation(); // a slider that has the focus would take PageDown for itself

@@ -12,7 +12,7 @@ from attention.lessons.generation import generate_steps, parallel_rows, stacked_
 from attention.lessons.grammar import END
 from attention.links import data_origin
 from attention.text import number, percent, table
-from attention.ui.lessons.parts import Lesson, choice, lab, learned_sentence, number_or_blank, trained_pair
+from attention.ui.lessons.parts import Lesson, choice, lab, learned_sentence, trained_pair
 
 EXAMPLE = "wo-ai-ni"
 
@@ -78,9 +78,10 @@ def one_at_a_time(lesson: Lesson) -> None:
     n, total = len(steps), len(whole)
     grown = np.pad(stepwise, ((0, total - n), (0, total - n)))
     waiting = [*tokens, *["…"] * (total - n)]
-    computed = np.where(masks.causal(n, n_keys=total), grown[:n], np.nan)  # the rest is absent, not blocked
-    left = weights_heatmap(computed, tokens, waiting, t, title=lesson.text("stepwise"))
-    left = replace(left, write=number_or_blank, y_title="")  # the first rows are too few to stand it beside
+    cached = masks.causal(n, n_keys=total)
+    left = weights_heatmap(grown[:n], tokens, waiting, t, cached, lesson.text("stepwise"))
+    # The first rows are too few to stand a title beside, and a legend would call the unwritten words blocked.
+    left = replace(left, y_title="", legend=False)
     right = weights_heatmap(parallel, everything, everything, t, masks.causal(total), lesson.text("parallel"))
     newest = np.arange(total)[:, None] == n - 1
     right = replace(right, marked=newest, mark_means=lesson.text("same-row"))

@@ -13,7 +13,7 @@ from attention.lessons.constructed import one_head
 from attention.lessons.heads import CAUSAL, HEADS, KV_HEADS, QUERY_HEADS, Reshape
 from attention.links import data_origin
 from attention.text import number, percent
-from attention.ui.lessons.parts import SOFT, Lesson, choice, number_or_blank
+from attention.ui.lessons.parts import SOFT, Lesson, choice
 
 RIGHT_SPLIT = "q = q.reshape(n, heads, d).swapaxes(0, 1)"
 RIGHT_JOIN = "joined = out.swapaxes(0, 1).reshape(n, heads * d)"
@@ -116,19 +116,16 @@ def share_keys(lesson: Lesson) -> None:
     kv_heads = choice(lesson.text("kv-heads"), "kv_heads", {count: str(count) for count in KV_HEADS})
     layer, full = heads.sharing(kv_heads), heads.cache_size(heads.sharing(QUERY_HEADS))
 
-    # The picture keeps its width, so that the room saved shows as empty columns.
-    kept = join_heads(np.concatenate([layer.k, layer.v], axis=-1))  # (n, kv_heads × 2d)
-    columns = [f"{name}{shared}" for shared in range(QUERY_HEADS) for name in "KV" for _ in range(heads.D)]
-    cache = np.pad(kept, ((0, 0), (0, len(columns) - kept.shape[1])), constant_values=np.nan)
-    title = lesson.text("cache", size=kept.size, full=full)
-    picture = lesson.matrix(cache, tokens, title, write=number_or_blank)
+    cache = join_heads(np.concatenate([layer.k, layer.v], axis=-1))  # (n, kv_heads × 2d)
+    columns = [f"{name}{shared}" for shared in range(kv_heads) for name in "KV" for _ in range(heads.D)]
+    picture = lesson.matrix(cache, tokens, lesson.text("cache", size=cache.size, full=full))
     lesson.plots(replace(picture, columns=columns).panel(t), height=130, key="cache")
 
     plots = []
     for head in range(QUERY_HEADS):
         title = lesson.text("uses", head=head, shared=head // (QUERY_HEADS // kv_heads))
         plot = head_heatmap(lesson, layer, head, tokens, title)
-        plots.append(replace(plot, x_title="", y_title="", colour_key=False))
+        plots.append(replace(plot, x_title="", y_title="", legend=False))
     lesson.plots(*(plot.panel(t) for plot in plots), height=160)
     lesson.note("constructed-share")
 

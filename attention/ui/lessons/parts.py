@@ -125,8 +125,3 @@ def learned_sentence(pair: Pair, p: Parameters, ids: Sequence[int]) -> Sentence:
 
 def vector(values: Floats) -> str:
     return "[" + ",\N{NO-BREAK SPACE}".join(short(x) for x in values) + "]"
-
-
-def number_or_blank(x: float) -> str:
-    """For a table in which NaN marks a cell that does not exist."""
-    return "" if np.isnan(x) else number(x)

@@ -51,7 +51,7 @@ def soft_lookup(lesson: Lesson) -> None:
         [drink, vector(k), short(score), percent(weight), vector(v)]
         for drink, k, score, weight, v in zip(drinks, menu.k, scores, weights, menu.v, strict=True)
     ]
-    lesson.plots(keys.panel(), values.panel(), side=table(["", *lesson.lines("columns")], rows), height=290)
+    lesson.plots(keys.panel(), values.panel(), side=table(["", *lesson.lines("columns")], rows), height=275)
     lesson.note("constructed")
 
     top = int(weights.argmax())

@@ -31,8 +31,9 @@ CONVENTIONS = (  # the code; then what True, 1 and −∞ do there
 def four_masks(lesson: Lesson) -> None:
     t, text = lesson.t, lesson.text("sentence")
     tokens = tokenize(text)
-    n, counts = len(tokens), {}
+    n, counts, panels = len(tokens), {}, []
     lesson.predict(n=n)
+    whole_width = st.container()
     for column, name in zip(st.columns(4), VARIANTS, strict=True):
         with column:
             picture = st.container()
@@ -40,13 +41,20 @@ def four_masks(lesson: Lesson) -> None:
             allowed = Settings(name, size).allowed(n, [False] * n)
             counts[name] = int(allowed.sum())
             title = lesson.text("count", name=t(f"mask.{name}"), count=counts[name], total=n * n)
-            with picture:
-                plot = replace(mask_heatmap(allowed, tokens, tokens, t, title), x_title="", y_title="")
-                lesson.plots(replace(plot, legend=False).panel(t), height=200, key=f"lesson_{name}")
+            plot = replace(
+                mask_heatmap(allowed, tokens, tokens, t, title), x_title="", y_title="", legend=False
+            )
+            panels.append(plot.panel(t))
+            if not lesson.present:
+                with picture:
+                    lesson.plots(panels[-1], height=200, key=f"lesson_{name}")
             st.markdown(
                 f"`{RULES[name].format(size)}`  \n{t(f'mask.rule.{name}', size=size)} {lesson.text(name)}"
             )
             lesson.explore({"text": text, "mask": name, "size": size, "stage": "mask", "form": "ones"})
+    if lesson.present:  # only a wide row of plots gets large text
+        with whole_width:
+            lesson.plots(*panels, height=200)
     lesson.answer(lesson.text("answer", n=n, **counts))
 
     rows = [[code, *(t(f"learn.means.{x}") for x in meanings)] for code, *meanings in CONVENTIONS]
