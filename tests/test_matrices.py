@@ -12,11 +12,10 @@ from hypothesis.extra.numpy import arrays
 from numpy.testing import assert_array_equal
 
 from attention import InputError, parse_matrix
-from attention.inputs.cells import Options
+from attention.inputs.cells import Options, Reading
 from attention.inputs.examples import examples
 from attention.inputs.matrices import decode, has_other_reading, read_matrix
 from attention.inputs.own import assemble
-from attention.inputs.cells import Reading
 from tests.support import cases, refusal
 
 IN_APP = Options(largest=(512, 256))
