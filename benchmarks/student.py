@@ -11,7 +11,7 @@ PATIENCE = 40  # seconds
 
 
 async def arrive(port: int, query: str, mark: bytes = b'"kind":"board"') -> ClientConnection:
-    """Returns once the page is complete, and held `mark`. The connection stays open, as a student's tab does."""
+    """Returns once the page is complete, and held `mark`. The connection stays open, as a tab's does."""
     socket = await connect(
         f"ws://127.0.0.1:{port}/_stcore/stream",
         origin=Origin(f"http://127.0.0.1:{port}"),

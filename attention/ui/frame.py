@@ -48,5 +48,6 @@ def clear_for_presenting() -> None:
 @cache
 def _style(lang: str) -> str:
     sheets = "".join(path.read_text("utf-8") for path in (*STYLES, *sorted(HERE.glob("styles/*.css"))))
-    upload = json.dumps(Translator(lang)("paste.browse"), ensure_ascii=False)
-    return f"<style>{sheets}:root {{ --ae-upload: {upload}; }}</style>"
+    t = Translator(lang)
+    upload, offline = (json.dumps(t(key), ensure_ascii=False) for key in ("paste.browse", "app.offline"))
+    return f"<style>{sheets}:root {{ --ae-upload: {upload}; --ae-offline: {offline}; }}</style>"

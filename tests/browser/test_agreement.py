@@ -27,6 +27,9 @@ from tests.browser.screen import (
 from tests.plain import plain_trace
 
 KUCING = examples()["kucing"]
+WATCH_FOR_DIALOG = """new MutationObserver(changes => {
+    window.sawDialog ||= changes.some(x => [...x.addedNodes].some(node => node.matches?.(".stDialog")));
+}).observe(document.body, { childList: true })"""
 FILL_IS = "fill => (new URLSearchParams(location.search).get('fill') ?? '-inf') === fill"
 STAGES = ("scores", "scale", "mask", "weights", "output")
 
@@ -119,9 +122,9 @@ def test_with_the_line_cut_the_switches_work_and_other_settings_wait(visit):
     forgetful = {"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": "1"}  # as after two minutes
     with serve(env=forgetful) as server, line_to(server.port, 0) as line:
         page, view = opened(visit, line.url)
+        page.evaluate(WATCH_FOR_DIALOG)
         line.cut()
-        page.wait_for_selector("[data-test-connection-state=PINGING_SERVER]")
-        page.wait_for_timeout(8000)  # long enough for Streamlit to give up hope and open its dialog
+        page.wait_for_function("window.sawDialog")
         flip(page, "mask")
         expect_agreement(page, KUCING, view | {"mask": "causal"})
         segment(page, "variant", "Sliding window")

@@ -8,7 +8,7 @@ import { button, fill, h, save, write } from "./dom.js";
 import { segments, toggle } from "./inputs.js";
 import { sidesIn } from "./picture.js";
 import { savePoster } from "./poster.js";
-import { linkedOf, linkOf } from "./view.js";
+import { linkedOf, linkOf, spelled } from "./view.js";
 
 const LIBRARIES = [
   ["numpy", "NumPy"],
@@ -101,8 +101,9 @@ function linkTab(board, scene) {
   const { url, local } = board.host.address?.() ?? { url: "", local: true };
   const query = linkOf(view, sheet.payload, t.lang);
   const link = `${url}?${query}`;
-  if (!fitsLink(scene)) query.delete("example");
-  const slide = `---\n\n# ${t("share.slide_title")}\n\n[view](${fitsLink(scene) ? link : `sentence.json?${query}`})\n`;
+  // A sentence file has settings of its own, which would fill in whatever a slide left out.
+  const everything = new URLSearchParams(spelled(linkedOf(view)));
+  const slide = `---\n\n# ${t("share.slide_title")}\n\n[view](${fitsLink(scene) ? link : `sentence.json?${everything}`})\n`;
   return [
     h("pre", { className: "ae-text ae-link", tabIndex: 0 }, link),
     h("div", {}, copier(scene, t("share.copy"), link), sheet.computed && copier(scene, t("share.slide"), slide)),

@@ -28,7 +28,6 @@ export const DEFAULTS = {
   hide: false,
 };
 const NAMES = /** @type {(keyof Linked)[]} */ (Object.keys(DEFAULTS));
-const ALWAYS_WRITTEN = ["mask", "scale", "stage", "row"];
 
 /** @type {Pick<Passing, "before" | "revealed" | "cell" | "expanded">} */
 const UNSEEN = { before: null, revealed: {}, cell: null, expanded: false };
@@ -109,13 +108,13 @@ export function differences(view, base) {
   return Object.fromEntries(NAMES.filter((name) => view[name] !== implied[name]).map((name) => [name, view[name]]));
 }
 
+/** @param {Partial<Linked>} values */
+export const spelled = (values) =>
+  Object.entries(values).map(([name, value]) => [name, String(typeof value === "boolean" ? Number(value) : value)]);
+
 /** @param {Linked} view @param {{link: Record<string, string>, base: Linked}} sentence @param {string} lang */
 export function linkOf(view, { link, base }, lang) {
-  const always = Object.entries(view).filter(([name]) => ALWAYS_WRITTEN.includes(name));
-  const query = new URLSearchParams(link);
-  for (const [name, value] of [...always, ...Object.entries(differences(view, base))]) {
-    query.set(name, String(typeof value === "boolean" ? Number(value) : value));
-  }
-  query.set("lang", lang);
-  return query;
+  const { mask, scale, stage, row } = view; // always written, so that a reader of the link can see them
+  const written = spelled({ mask, scale, stage, row, ...differences(view, base) });
+  return new URLSearchParams([...Object.entries(link), ...written, ["lang", lang]]);
 }

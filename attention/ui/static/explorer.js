@@ -43,6 +43,8 @@ export function mountBoard(parent, send) {
     },
   });
 
+  dismissConnectionErrors(listening.signal);
+
   /** @param {any} sent */
   function show(sent) {
     const { opening, payload, notices } = sent;
@@ -68,4 +70,14 @@ export function mountBoard(parent, send) {
     document.body.classList.remove("ae-presenting");
   }
   return { show, close };
+}
+
+/** Streamlit's dialog would block a board that works without the server. A line in frame.css says it instead. @param {AbortSignal} signal */
+function dismissConnectionErrors(signal) {
+  const observer = new MutationObserver(() => {
+    if (document.querySelector("[data-test-connection-state=CONNECTED]")) return;
+    /** @type {HTMLElement | null} */ (document.querySelector("[data-testid=stDialog] section > button"))?.click();
+  });
+  observer.observe(document.body, { childList: true });
+  signal.addEventListener("abort", () => observer.disconnect());
 }
