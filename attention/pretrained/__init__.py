@@ -1,11 +1,12 @@
-"""GPT-2 and BERT in float32 NumPy, through `attend`.
+"""GPT-2, BERT and Llama in float32 NumPy, through `multi_head`.
 
-    run = pretrained.load("distilbert/distilgpt2").run("The cat sat")
-    run.weights  # (layers, heads, tokens, tokens)
+    model = pretrained.load("distilbert/distilgpt2")
+    model.run("The cat sat").weights  # (layers, heads, tokens, tokens)
+    model.run("The cat sat", off=[(3, 10)])  # with the output of layer 3, head 10 zeroed
 
 Loading needs the `models` extra; importing this package does not.
 """
 
-from attention.pretrained.model import load
+from attention.pretrained.checkpoint import load
 
 __all__ = ["load"]

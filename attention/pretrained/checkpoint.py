@@ -1,133 +1,75 @@
-"""Find a model's files, in a folder or on the hub, and map its weights into memory."""
+"""Load a checkpoint. All that can be refused is refused before the weights download."""
 
-import hashlib
-import io
-import math
-import shutil
-import tempfile
-from collections.abc import Callable
-from contextlib import suppress
-from importlib.util import find_spec
-from pathlib import Path
-from typing import Any
+import os
+from itertools import chain
+from types import ModuleType
 
-import numpy as np
-from numpy.typing import NDArray
-
-from attention.arrays import Floats
 from attention.errors import InputError
-
-CONFIG, TOKENIZER, WEIGHTS = FILES = ("config.json", "tokenizer.json", "model.safetensors")
-Progress = Callable[[int], object]  # is told how many bytes have arrived
-
-
-def has_extra() -> bool:
-    return all(find_spec(name) for name in ("huggingface_hub", "safetensors", "tokenizers"))
-
-
-def on_disk(name: str, file: str) -> Path | None:
-    """The file, if it can be had without the network."""
-    if Path(name).is_dir():
-        return path if (path := Path(name) / file).is_file() else None
-    from huggingface_hub import try_to_load_from_cache
-
-    try:
-        cached = try_to_load_from_cache(name, file)
-    except ValueError:  # not even the form of a name
-        return None
-    return Path(cached) if isinstance(cached, str) else None
+from attention.pretrained import files, hub, tensors
+from attention.pretrained.config import read_config
+from attention.pretrained.hub import Listing, Progress
+from attention.pretrained.layers import Config
+from attention.pretrained.model import LM_HEAD, Model
+from attention.pretrained.vocabulary import read_vocabulary
 
 
-def is_ready(name: str) -> bool:
-    return Path(name).is_dir() or all(on_disk(name, file) for file in FILES)
+def load(name_or_folder: str | os.PathLike[str], *, progress: Progress | None = None) -> Model:
+    """A GPT-2, BERT or Llama, by its Hugging Face name or from a folder. Downloads what is missing."""
+    if not files.has_extra():
+        raise InputError("model_needs_extra")
+    name = os.fspath(name_or_folder)
+    architecture, config = read_config(name, files.read_json(name, files.CONFIG, progress))
+    vocabulary = read_vocabulary(name, progress)
+
+    shards = files.weight_files(name, progress)
+    listings = {shard: _listing(name, shard) for shard in shards}
+    _sources(name, architecture, config, listings)
+
+    paths = {shard: files.fetch(name, shard, progress) for shard in shards}
+    listings = {shard: _listing(name, shard) for shard in shards}  # now of the files that arrived
+    sources = _sources(name, architecture, config, listings)
+    mapped = {}
+    for shard, path in paths.items():
+        mapped |= tensors.map_tensors(path, listings[shard])
+    weights = tensors.Tensors({key: mapped[source] for key, source in sources.items()})
+    return Model(name, architecture, {**config, "separator_id": vocabulary.separator}, weights, vocabulary)
 
 
-def fetch(name: str, file: str, progress: Progress | None = None) -> Path:
-    """The file, downloaded if need be. The hub's client keeps a file out of its cache until it is whole."""
-    if path := on_disk(name, file):
-        return path
-    if Path(name).is_dir():
-        raise InputError("model_missing", name=name, file=file)
-    from huggingface_hub import errors, hf_hub_download
-
-    try:
-        return Path(hf_hub_download(name, file, tqdm_class=_reporter(progress) if progress else None))
-    except (errors.RepositoryNotFoundError, errors.HFValidationError):
-        raise InputError("model_unknown", name=name) from None
-    except errors.RemoteEntryNotFoundError:
-        raise InputError("model_missing", name=name, file=file) from None
-    except Exception as error:  # the network, the disk and the client each have their own
-        raise InputError("model_download", name=name, reason=type(error).__name__) from error
+def _listing(name: str, shard: str) -> Listing:
+    path = files.on_disk(name, shard)
+    if path is None and not os.path.isdir(name):
+        return hub.list_tensors(name, shard)
+    listing = tensors.list_tensors(path or files.fetch(name, shard))
+    if listing is None:
+        raise files.damaged(name, shard)
+    return listing
 
 
-def _reporter(progress: Progress) -> Any:
-    from huggingface_hub.utils.tqdm import tqdm
+def _sources(name: str, architecture: ModuleType, config: Config, listings: dict[str, Listing]) -> dict[str, str]:
+    """For each tensor that the model needs, its name in the files. It must be there, with the right shape."""
+    stored = {key: tensor for listing in listings.values() for key, tensor in listing.items()}
+    names = {_plain(key): key for key in stored}
+    if config.get("tie_word_embeddings"):  # one table serves both ends, and a file may keep either name
+        for kept, dropped in ((architecture.EMBEDDINGS, LM_HEAD), (LM_HEAD, architecture.EMBEDDINGS)):
+            if kept in names:
+                names.setdefault(dropped, names[kept])
 
-    class Reporter(tqdm):
-        def __init__(self, *args: Any, **options: Any) -> None:
-            super().__init__(*args, **options | {"file": io.StringIO(), "disable": False})  # type: ignore[no-untyped-call]
-            self.arrived = options.get("initial", 0)
-
-        def update(self, n: float | None = 1) -> None:
-            self.arrived += n or 0
-            progress(int(self.arrived))
-
-    return Reporter
-
-
-def map_weights(name: str, path: Path) -> dict[str, Floats]:
-    """Views on one read-only map of the file, so that only what is used takes up memory.
-
-    safetensors checks the file and lists the tensors, but its own loader would copy each of them.
-    """
-    from safetensors import SafetensorError, safe_open
-
-    try:
-        with safe_open(path, framework="numpy") as file:
-            slices = {key: file.get_slice(key) for key in file.offset_keys()}
-            tensors = {key: (part.get_dtype(), part.get_shape()) for key, part in slices.items()}
-    except SafetensorError:
-        raise InputError("model_damaged", name=name, file=WEIGHTS) from None
-
-    data, start = _map_numbers(path), 0  # the tensors follow one another with no gaps
-    weights = {}
-    for key, (kind, shape) in tensors.items():
-        bits = 8 if kind == "BOOL" else int(kind.split("_")[0].lstrip("BFIUC"))
-        raw, start = data[start : (end := start + math.prod(shape) * bits // 8)], end
-        if kind == "BF16":  # the upper half of a float32
-            weights[_plain(key)] = (raw.view("<u2").astype("<u4") << 16).view("<f4").reshape(shape)
-        elif kind in ("F16", "F32", "F64"):
-            weights[_plain(key)] = raw.view(f"<f{bits // 8}").reshape(shape).astype(np.float32, copy=False)
-    return weights
-
-
-def _map_numbers(path: Path) -> NDArray[np.uint8]:
-    """The bytes after the header."""
-    with path.open("rb") as file:
-        start = 8 + int.from_bytes(file.read(8), "little")
-    if start % 4:
-        with suppress(OSError):  # with no disk to spare, be slower
-            return np.asarray(np.memmap(_aligned_copy(path, start), mode="r"))
-    return np.asarray(np.memmap(path, mode="r", offset=start))
-
-
-def _aligned_copy(path: Path, start: int) -> Path:
-    """Older files start their numbers at an odd address, where NumPy would copy each matrix before every
-    product. A copy that starts at 0 is made once, and kept beside the downloads."""
-    from huggingface_hub import cached_assets_path
-
-    version = f"{path.resolve()} {path.stat().st_size} {path.stat().st_mtime_ns}"
-    copy = cached_assets_path("attention-explorer") / hashlib.sha256(version.encode()).hexdigest()[:16]
-    if not copy.exists():
-        with tempfile.TemporaryDirectory(dir=copy.parent) as folder:  # so that nobody maps half a copy
-            with path.open("rb") as source, Path(folder, "part").open("wb") as part:
-                source.seek(start)
-                shutil.copyfileobj(source, part, 2**20)
-            Path(folder, "part").replace(copy)
-    return copy
+    predicts = architecture.CAUSAL and LM_HEAD in names
+    last = [(LM_HEAD, (config["vocab_size"], config["hidden_size"]))] if predicts else []
+    sources = {}
+    for key, shape in chain(architecture.shapes(config), last):
+        if key not in names:
+            raise InputError("model_missing", name=name, file=key)
+        kind, found = stored[names[key]]
+        if kind not in tensors.FLOATS:
+            raise InputError("model_numbers", name=name, tensor=key, found=kind)
+        if found != shape:
+            raise InputError("model_shape", name=name, tensor=key, found=found, expected=shape)
+        sources[key] = names[key]
+    return sources
 
 
 def _plain(key: str) -> str:
     """Checkpoints of one architecture name the same tensor in several ways."""
-    key = key.removeprefix("transformer.").removeprefix("bert.")
+    key = key.removeprefix("transformer.").removeprefix("bert.").removeprefix("model.")
     return key.replace("LayerNorm.gamma", "LayerNorm.weight").replace("LayerNorm.beta", "LayerNorm.bias")

@@ -3,35 +3,38 @@
 import numpy as np
 
 from attention.arrays import Floats
-from attention.pretrained.layers import (
-    ACTIVATIONS,
-    Attention,
-    Config,
-    Weights,
-    join_heads,
-    layer_norm,
-    split_heads,
-)
+from attention.pretrained.layers import ACTIVATIONS, Attention, Config, Shapes, Weights, layer_norm
 
-CAUSAL = True
-POSITIONS = "n_positions"
-SUPPORTED = {  # the first value of each is what a config.json means by leaving it out
-    "activation_function": ("gelu_new", *ACTIVATIONS),
+CAUSAL, ROTATES = True, False
+EMBEDDINGS = "wte.weight"
+DEFAULTS = {  # what transformers means where a config.json is silent
+    "vocab_size": 50257,
+    "max_position_embeddings": 1024,
+    "hidden_size": 768,
+    "num_hidden_layers": 12,
+    "num_attention_heads": 12,
+    "n_inner": None,
+    "activation_function": "gelu_new",
+    "layer_norm_epsilon": 1e-5,
+    "tie_word_embeddings": True,
+}
+SUPPORTED = {
+    "activation_function": tuple(ACTIVATIONS),
     "scale_attn_weights": (True,),
     "scale_attn_by_inverse_layer_idx": (False,),
 }
 
 
 def forward(w: Weights, config: Config, ids: list[int], attention: Attention) -> Floats:
-    activation = ACTIVATIONS[config.get("activation_function", "gelu_new")]
-    epsilon = config.get("layer_norm_epsilon", 1e-5)
+    activation, epsilon = ACTIVATIONS[config["activation_function"]], config["layer_norm_epsilon"]
 
-    x = w["wte.weight"][ids] + w["wpe.weight"][: len(ids)]  # (T, width)  token + position
-    for layer in (f"h.{i}" for i in range(config["n_layer"])):
+    x = w[EMBEDDINGS][ids] + w["wpe.weight"][: len(ids)]  # (T, width)  token + position
+    for layer in (f"h.{i}" for i in range(config["num_hidden_layers"])):
         normed = layer_norm(x, w, f"{layer}.ln_1", epsilon)  # (T, width)
-        qkv = linear(normed, w, f"{layer}.attn.c_attn")  # (T, 3 × width)
-        q, k, v = (split_heads(part, config["n_head"]) for part in np.split(qkv, 3, axis=-1))  # (heads, T, d)
-        x = x + linear(join_heads(attention(q, k, v)), w, f"{layer}.attn.c_proj")  # (T, width)
+        w_q, w_k, w_v = np.split(w[f"{layer}.attn.c_attn.weight"], 3, axis=-1)  # (width, width) each
+        biases = np.split(w[f"{layer}.attn.c_attn.bias"], 3)
+        joined = attention(normed, w_q, w_k, w_v, biases=biases)  # (T, width)
+        x = x + linear(joined, w, f"{layer}.attn.c_proj")  # (T, width)
 
         normed = layer_norm(x, w, f"{layer}.ln_2", epsilon)  # (T, width)
         inner = activation(linear(normed, w, f"{layer}.mlp.c_fc"))  # (T, 4 × width)
@@ -39,10 +42,26 @@ def forward(w: Weights, config: Config, ids: list[int], attention: Attention) ->
     return layer_norm(x, w, "ln_f", epsilon)
 
 
-def logits(w: Weights, last: Floats) -> Floats:
-    """A score for each token that could come next. Most checkpoints reuse the token vectors for this."""
-    return w.get("lm_head.weight", w["wte.weight"]) @ last  # (vocabulary,)
-
-
 def linear(x: Floats, w: Weights, name: str) -> Floats:
     return x @ w[f"{name}.weight"] + w[f"{name}.bias"]  # GPT-2 stores its matrices as (in, out)
+
+
+def shapes(config: Config) -> Shapes:
+    width = config["hidden_size"]
+    inner = config["n_inner"] or 4 * width
+    parts = {
+        "ln_1": (width,),
+        "attn.c_attn": (width, 3 * width),
+        "attn.c_proj": (width, width),
+        "ln_2": (width,),
+        "mlp.c_fc": (width, inner),
+        "mlp.c_proj": (inner, width),
+    }
+    yield EMBEDDINGS, (config["vocab_size"], width)
+    yield "wpe.weight", (config["max_position_embeddings"], width)
+    for i in range(config["num_hidden_layers"]):
+        for name, shape in parts.items():
+            yield f"h.{i}.{name}.weight", shape
+            yield f"h.{i}.{name}.bias", shape[-1:]
+    yield "ln_f.weight", (width,)
+    yield "ln_f.bias", (width,)

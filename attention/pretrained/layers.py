@@ -1,30 +1,48 @@
-"""The pieces that GPT-2 and BERT share."""
+"""The pieces that GPT-2, BERT and Llama share."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from attention.arrays import Floats
+from attention.arrays import Floats, Mask
+from attention.layer import join_heads, multi_head
 
 Weights = Mapping[str, Floats]
 Config = Mapping[str, Any]
-Attention = Callable[[Floats, Floats, Floats], Floats]  # q, k, v (heads, T, d) -> output (heads, T, d)
+Shapes = Iterator[tuple[str, tuple[int, ...]]]  # the name and shape of each tensor that a model needs
+
+
+@dataclass(frozen=True, eq=False)
+class Attention:
+    """`multi_head` under one pass's switches. It keeps what the heads of each layer computed."""
+
+    allowed: Mask  # (T, T)
+    scale: bool
+    fill: float
+    on: Mask  # (layers, heads)  False for a head that is switched off
+    kept: list[tuple[Floats, Floats, Floats, Floats]] = field(default_factory=list)  # Q, K, V and weights
+
+    def __call__(self, x: Floats, w_q: Floats, w_k: Floats, w_v: Floats, **options: Any) -> Floats:
+        """The next layer's heads, joined and ready for W_O: (T, heads × d)."""
+        on = self.on[len(self.kept)]  # (heads,)
+        switches: dict[str, Any] = {"allowed": self.allowed, "scale": self.scale, "fill": self.fill}
+        layer = multi_head(x, w_q, w_k, w_v, heads=len(on), **switches, **options)
+        self.kept.append((layer.q, layer.k, layer.v, layer.heads.weights))
+        return layer.joined if on.all() else join_heads(layer.heads.output * on[:, None, None])
+
+
+def project(x: Floats, w: Floats) -> Floats:
+    """x @ w.T, for a matrix stored as (out, in). With few tokens BLAS is a third faster this way round."""
+    return (w @ x.T).T
 
 
 def layer_norm(x: Floats, w: Weights, name: str, epsilon: float) -> Floats:
     centred = x - x.mean(axis=-1, keepdims=True)
     spread = np.sqrt((centred * centred).mean(axis=-1, keepdims=True) + epsilon)
     return centred / spread * w[f"{name}.weight"] + w[f"{name}.bias"]
-
-
-def split_heads(x: Floats, heads: int) -> Floats:
-    return x.reshape(len(x), heads, -1).swapaxes(0, 1)  # (T, width) -> (heads, T, d)
-
-
-def join_heads(x: Floats) -> Floats:
-    return x.swapaxes(0, 1).reshape(x.shape[1], -1)  # (heads, T, d) -> (T, width)
 
 
 def gelu_tanh(x: Floats) -> Floats:

@@ -1,42 +1,24 @@
-"""Load a checkpoint, run text through it, and keep every head's Q, K and V."""
+"""Run text through a model, with any heads switched off."""
 
-import json
+import operator
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from types import ModuleType
-from typing import Any
 
 import numpy as np
 
 from attention import limits
-from attention.arrays import Floats, Mask
-from attention.core import attend, softmax
-from attention.errors import InputError
-from attention.i18n import in_every_language
-from attention.pretrained import bert, checkpoint, gpt2
-from attention.pretrained.labels import byte_labels
-from attention.pretrained.layers import Config, Weights
-from attention.sentence import Sentence
+from attention.arrays import Floats
+from attention.core import softmax
+from attention.errors import InputError, excerpt
+from attention.pretrained.layers import Attention, Config, Weights
+from attention.pretrained.run import Head, Run
+from attention.pretrained.vocabulary import Vocabulary
+from attention.sentence import PAD_TOKENS
 from attention.settings import FILLS, Settings
 
-ARCHITECTURES = {"gpt2": gpt2, "bert": bert}
-
-
-@dataclass(frozen=True, eq=False)
-class Run:
-    ids: list[int]
-    tokens: list[str]
-    weights: Floats  # (layers, heads, T, T)
-    allowed: Mask = field(repr=False)  # (T, T)
-    vectors: Floats = field(repr=False)  # (layers, 3, heads, T, d)  Q, K and V
-    last: Floats = field(repr=False)  # (width,)  the final state of the last token
-
-    def head(self, layer: int, head: int, model: str) -> Sentence:
-        q, k, v = self.vectors[layer, :, head].astype(np.float64)
-        source = in_every_language("models.source", model=model, layer=layer, head=head)
-        return Sentence(tuple(self.tokens), q, k, v, source=source)
+LM_HEAD = "lm_head.weight"  # (vocabulary, width)  turns a final state into a score for each token
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +27,12 @@ class Model:
     architecture: ModuleType = field(repr=False)
     config: Config = field(repr=False)
     tensors: Weights = field(repr=False)
-    tokenizer: Any = field(repr=False)
+    vocabulary: Vocabulary = field(repr=False)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """How many layers, and heads in each."""
+        return self.config["num_hidden_layers"], self.config["num_attention_heads"]
 
     @property
     def trained_with(self) -> Settings:
@@ -53,68 +40,65 @@ class Model:
 
     @property
     def generates(self) -> bool:
-        return self.architecture is gpt2
+        return LM_HEAD in iter(self.tensors)  # without fetching it
 
-    def run(self, text: str) -> Run:
-        return self.run_ids(self.encode(text), self.trained_with)
+    def run(self, text: str, off: Iterable[Head] = ()) -> Run:
+        """One pass. The outputs of the heads in `off`, each a (layer, head), are zeroed."""
+        return self.run_ids(self.encode(text), self.trained_with, off)
 
     def encode(self, text: str) -> list[int]:
-        if not text.strip():
-            raise InputError("no_tokens")
-        return self.tokenizer.encode(text, padding=None, truncation=None).ids
+        ids = self.vocabulary.encode(text)
+        if max(ids) >= self.config["vocab_size"]:
+            raise InputError("model_token", token=excerpt(self.vocabulary.text([max(ids)])))
+        return ids
 
-    def run_ids(self, ids: Sequence[int], settings: Settings) -> Run:
+    def run_ids(self, ids: Sequence[int], settings: Settings, off: Iterable[Head] = ()) -> Run:
         """One pass, with `settings` in force in every head of every layer."""
-        limits.check("model_tokens", len(ids), self.config[self.architecture.POSITIONS])
-        tokens = self.labels(ids)
-        allowed = settings.allowed(len(ids), [token == "[PAD]" for token in tokens])
-        vectors, weights = [], []
+        limits.check("model_tokens", len(ids), self.config["max_position_embeddings"])
+        tokens, off = self.vocabulary.labels(ids), self.checked_heads(off)
+        allowed = settings.allowed(len(ids), [token.lower() in PAD_TOKENS for token in tokens])
+        on = np.ones(self.shape, dtype=bool)
+        for head in off:
+            on[head] = False
 
-        def attention(q: Floats, k: Floats, v: Floats) -> Floats:
-            trace = attend(q, k, v, allowed, scale=settings.scale, fill=FILLS[settings.fill])
-            vectors.append((q, k, v))
-            weights.append(trace.weights)
-            return trace.output
-
-        try:
-            states = self.architecture.forward(self.tensors, self.config, list(ids), attention)
-        except KeyError as missing:
-            raise InputError("model_missing", name=self.name, file=missing.args[0]) from None
-        return Run(list(ids), tokens, np.array(weights), allowed, np.array(vectors), states[-1].copy())
+        attention = Attention(allowed, settings.scale, FILLS[settings.fill], on)
+        states = self.architecture.forward(self.tensors, self.config, list(ids), attention)  # (T, width)
+        q, k, v, weights = (np.array(by_layer) for by_layer in zip(*attention.kept, strict=True))
+        return Run(
+            name=short_name(self.name),
+            ids=list(ids),
+            tokens=tokens,
+            off=off,
+            settings=settings,
+            weights=weights,
+            allowed=allowed,
+            special=np.array([i in self.vocabulary.special for i in ids]),
+            q=q,
+            k=k,
+            v=v,
+            rotated=self.architecture.ROTATES,
+            last=states[-1].copy(),
+        )
 
     def next_chances(self, run: Run) -> Floats:
-        return softmax(gpt2.logits(self.tensors, run.last))  # (vocabulary,)
+        """The probability of each token that could come next: (vocabulary,)."""
+        if not self.generates:
+            raise InputError("model_no_next", name=self.name)
+        return softmax(self.tensors[LM_HEAD] @ run.last)
 
-    def labels(self, ids: Sequence[int]) -> list[str]:
-        spellings = [self.tokenizer.id_to_token(int(i)) or "" for i in ids]
-        return byte_labels(spellings) if self.generates else spellings
-
-
-def load(name_or_folder: str | os.PathLike[str]) -> Model:
-    """A GPT-2 or BERT checkpoint, by its Hugging Face name or from a folder. Downloads what is missing."""
-    if not checkpoint.has_extra():
-        raise InputError("model_needs_extra")
-    from tokenizers import Tokenizer
-
-    name = os.fspath(name_or_folder)
-    config = _config(name, checkpoint.fetch(name, checkpoint.CONFIG))  # refuse before the large download
-    tokenizer_file = checkpoint.fetch(name, checkpoint.TOKENIZER)
-    try:
-        tokenizer = Tokenizer.from_file(str(tokenizer_file)).compile()
-    except ValueError:
-        raise InputError("model_damaged", name=name, file=checkpoint.TOKENIZER) from None
-    tensors = checkpoint.map_weights(name, checkpoint.fetch(name, checkpoint.WEIGHTS))
-    return Model(name, ARCHITECTURES[config["model_type"]], config, tensors, tokenizer)
+    def checked_heads(self, heads: Iterable[Head]) -> tuple[Head, ...]:
+        """In order, and each once."""
+        try:
+            pairs = {(operator.index(layer), operator.index(head)) for layer, head in heads}
+        except (TypeError, ValueError):
+            raise InputError("model_heads", found=excerpt(repr(heads))) from None
+        layers, count = self.shape
+        for layer, head in pairs:
+            if layer not in range(layers) or head not in range(count):
+                raise InputError("model_head", layer=layer, head=head, layers=layers - 1, heads=count - 1)
+        return tuple(sorted(pairs))
 
 
-def _config(name: str, path: Path) -> Config:
-    try:
-        config = dict(json.loads(path.read_bytes()))
-    except (ValueError, TypeError):
-        raise InputError("model_damaged", name=name, file=checkpoint.CONFIG) from None
-    if config.get("model_type") not in ARCHITECTURES:
-        raise InputError("model_architecture", name=name, found=config.get("model_type"))
-    for option, values in ARCHITECTURES[config["model_type"]].SUPPORTED.items():
-        if config.get(option, values[0]) not in values:
-            raise InputError("model_option", name=name, option=option, found=config[option])
-    return config
+def short_name(name: str) -> str:
+    """The last part of a name or folder: all that visitors and links see."""
+    return os.path.basename(os.path.abspath(name))

@@ -10,7 +10,7 @@ import numpy as np
 from attention.i18n import Translator, in_every_language
 from attention.inputs.examples import FOLDER
 from attention.inputs.files import write_sentence
-from attention.pretrained.model import load
+from attention.pretrained.checkpoint import load
 from attention.pretrained.offered import GPT2, MULTILINGUAL
 from attention.pretrained.ranking import best_heads
 from attention.settings import View

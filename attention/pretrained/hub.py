@@ -1,0 +1,123 @@
+"""All that talks to the model hub, through its own client."""
+
+import atexit
+import io
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from attention.errors import InputError
+
+Progress = Callable[[str, int], object]  # is told a file, and how many of its bytes have arrived
+Listing = dict[str, tuple[str, tuple[int, ...]]]  # each tensor's type and shape, in the order of the file
+
+
+def has_file(name: str, file: str) -> bool:
+    from huggingface_hub import get_hf_file_metadata, hf_hub_url
+
+    try:
+        with _explained(name, file):
+            get_hf_file_metadata(hf_hub_url(name, file))
+    except InputError as error:
+        if error.key != "model_missing":
+            raise
+        return False
+    return True
+
+
+def list_tensors(name: str, file: str) -> Listing:
+    """From the first bytes of the file, without downloading the rest."""
+    from huggingface_hub import HfApi
+
+    with _explained(name, file):
+        tensors = HfApi().parse_safetensors_file_metadata(name, file).tensors
+    return {key: (tensor.dtype, tuple(tensor.shape)) for key, tensor in tensors.items()}
+
+
+def download(name: str, file: str, progress: Progress | None) -> Path:
+    """The client keeps a file out of its cache until it is whole."""
+    from huggingface_hub import hf_hub_download
+
+    with _explained(name, file):
+        _remove_orphans(name)
+        others = _unfinished(name)
+
+        def started() -> None:  # quitting stops a download's thread before the client can tidy up
+            for part in _unfinished(name) - others:
+                atexit.register(_remove, part)
+
+        return Path(hf_hub_download(name, file, tqdm_class=one_bar(file, progress, started)))
+
+
+def one_bar(file: str, progress: Progress | None, started: Callable[[], object]) -> Any:
+    """The client's progress bar: on the terminal, or else reported to `progress`.
+
+    Xet counts the bytes received apart from those written, and opens a second bar unless one takes both.
+    """
+    from huggingface_hub.utils.tqdm import tqdm
+
+    class Bar(tqdm):
+        def __init__(self, *args: Any, **options: Any) -> None:
+            options |= {"desc": file, "position": 0}
+            options |= {"file": io.StringIO(), "disable": False} if progress else {}
+            super().__init__(*args, **options)  # type: ignore[no-untyped-call]
+            self.written = self.received = self.arrived = options.get("initial", 0)
+            started()
+
+        def update(self, n: float | None = 1) -> None:
+            self.written += n or 0
+            self.update_transfer(0)
+
+        def update_transfer(self, n: float) -> None:
+            self.received += n
+            before, self.arrived = self.arrived, min(max(self.written, self.received), self.total or math.inf)
+            super().update(self.arrived - before)
+            if progress:
+                progress(file, int(self.arrived))
+
+        def set_transfer_postfix_str(self, *_: Any, **__: Any) -> None:
+            pass
+
+    return Bar
+
+
+@contextmanager
+def _explained(name: str, file: str) -> Iterator[None]:
+    from huggingface_hub import errors
+
+    try:
+        yield
+    except (errors.RepositoryNotFoundError, errors.HFValidationError):
+        raise InputError("model_unknown", name=name) from None
+    except Exception as error:  # the network, the disk and the client each have their own
+        if isinstance(error, errors.HfHubHTTPError) and error.response.status_code == 404:
+            raise InputError("model_missing", name=name, file=file) from None
+        raise InputError("model_download", name=name, reason=type(error).__name__) from error
+
+
+def _folder(name: str, *inside: str) -> Path:
+    from huggingface_hub import constants
+    from huggingface_hub.file_download import repo_folder_name
+
+    return Path(constants.HF_HUB_CACHE, *inside, repo_folder_name(repo_id=name, repo_type="model"))
+
+
+def _unfinished(name: str) -> set[Path]:
+    return set(_folder(name).glob("blobs/*.incomplete"))
+
+
+def _remove_orphans(name: str) -> None:
+    """A download that was killed leaves its file behind, and the client never resumes one."""
+    from filelock import FileLock
+
+    for part in _unfinished(name):
+        lock = _folder(name, ".locks") / f"{part.name.partition('.')[0]}.lock"
+        with suppress(OSError), FileLock(lock, timeout=0):  # a download that is still alive holds this
+            part.unlink()
+
+
+def _remove(part: Path) -> None:
+    with suppress(OSError):
+        part.unlink()
