@@ -1,6 +1,5 @@
-"""Loading, running and ranking, on a tiny checkpoint that needs no network."""
+"""Running, labelling and ranking, on tiny checkpoints that need no network."""
 
-import json
 import math
 from types import SimpleNamespace
 
@@ -10,71 +9,94 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from attention import pretrained
 from attention.inputs.examples import examples
-from attention.pretrained import checkpoint, layers, offered
-from attention.pretrained.desk import ModelDesk
-from attention.pretrained.model import Model
+from attention.pretrained import induction, layers
+from attention.pretrained.labels import byte_labels
 from attention.pretrained.ranking import best_heads, head_scores
 from attention.settings import Settings, own_view
-from tests.hub import HEADS, LAYERS
-from tests.support import refusal
+from tests.hub import BY_BYTE, HEADS, LAYERS, SENTENCEPIECE, TINY, WORDPIECE, set_tokenizer
+from tests.model_cases import assert_matches
+from tests.support import cases, refusal
 
 
-def test_a_local_folder_runs(tiny_gpt2):
-    run = pretrained.load(tiny_gpt2).run("a 我")
-    assert run.tokens == ["a", " ", "我(1/3)", "我(2/3)", "我(3/3)"]
-    assert run.weights.shape == (LAYERS, HEADS, 5, 5) and not np.triu(run.weights, 1).any()
-    assert_allclose(Settings("causal").run(run.head(1, 2, "tiny")).weights, run.weights[1, 2], atol=1e-6)
+def tiny(kind, tmp_path):
+    return pretrained.load(TINY[kind](tmp_path / "tiny"))
 
 
-def test_the_weights_are_mapped_and_not_copied(tiny_gpt2):
-    assert not any(x.flags.owndata or x.flags.writeable for x in pretrained.load(tiny_gpt2).tensors.values())
+@pytest.mark.parametrize("case", cases("tiny_model_cases"), ids=lambda case: f"{case['model']} {case['off']}")
+def test_each_architecture_matches_transformers(case, tmp_path):
+    assert_matches(tiny(case["model"], tmp_path), case)
 
 
-def test_an_unaligned_file_gives_the_same_weights(tiny_gpt2, tmp_path, monkeypatch):
-    monkeypatch.setattr("huggingface_hub.cached_assets_path", lambda name: tmp_path)
-    path, expected = tiny_gpt2 / checkpoint.WEIGHTS, pretrained.load(tiny_gpt2).run("abc").weights
-    data = path.read_bytes()
-    header = int.from_bytes(data[:8], "little")
-    path.write_bytes((header + 1).to_bytes(8, "little") + data[8 : 8 + header] + b" " + data[8 + header :])
-    for _ in range(2):
-        model = pretrained.load(tiny_gpt2)
-        assert all(x.flags.aligned for x in model.tensors.values())
-        assert_array_equal(model.run("abc").weights, expected)
-    assert len(list(tmp_path.iterdir())) == 2  # the model's folder, and one copy
+@pytest.mark.parametrize("kind", TINY)
+def test_each_layer_is_one_call_of_multi_head(kind, tmp_path, monkeypatch):
+    calls, real = [], layers.multi_head
+    monkeypatch.setattr(layers, "multi_head", lambda *x, **named: calls.append(x) or real(*x, **named))
+    tiny(kind, tmp_path).run("a b")
+    assert len(calls) == LAYERS
+
+
+@pytest.mark.parametrize("kind", TINY)
+def test_every_head_s_vectors_give_the_weights_that_the_model_had(kind, tmp_path):
+    model = tiny(kind, tmp_path)
+    run = model.run("a b c")
+    for head in np.ndindex(LAYERS, HEADS):
+        assert_allclose(model.trained_with.run(run.head(*head)).weights, run.weights[head], atol=1e-5)
+
+
+def test_a_llama_head_says_that_it_is_rotated_and_shared(tmp_path):
+    source = tiny("llama", tmp_path).run("ab").head(1, 3).source["en"]
+    assert "after RoPE" in source and "Heads 2 to 3 of this layer share" in source
 
 
 def test_only_without_the_mask_does_the_last_token_reach_earlier_rows(tiny_gpt2):
     model = pretrained.load(tiny_gpt2)
     for mask in ("causal", "none"):
-        a, b = (model.run_ids(model.encode(text), Settings(mask)).vectors[-1] for text in ("abc", "abd"))
-        assert np.allclose(a[..., :2, :], b[..., :2, :], atol=1e-6) == (mask == "causal")
+        a, b = (model.run_ids(model.encode(text), Settings(mask)).v[-1] for text in ("abc", "abd"))
+        assert np.allclose(a[:, :2], b[:, :2], atol=1e-6) == (mask == "causal")
+
+
+def test_a_head_that_is_off_still_looks(tiny_gpt2):
+    model = pretrained.load(tiny_gpt2)
+    assert_array_equal(model.run("abc", off=[(0, 1)]).weights[0], model.run("abc").weights[0])
 
 
 @pytest.mark.parametrize(
-    ("config", "cause"),
+    ("off", "cause"),
     [
-        ({"model_type": "llama"}, "“llama” model"),
-        ({"activation_function": "relu"}, "activation_function to relu"),
-        ({"n_layer": 3}, "h.2"),
+        ([(2, 0)], "no layer 2, head 0"),
+        ([(0, -1)], "no layer 0, head -1"),
+        ((0, 1), "pairs"),
+        ([(0, 1.5)], "pairs"),
+        ("0.1", "pairs"),
     ],
 )
-def test_other_checkpoints_are_refused_by_name(tiny_gpt2, config, cause):
-    path = tiny_gpt2 / "config.json"
-    path.write_text(json.dumps(json.loads(path.read_text()) | config))
-    assert cause in refusal(lambda: pretrained.load(tiny_gpt2).run("a"))
+def test_a_head_that_does_not_exist_is_refused(tiny_gpt2, off, cause):
+    assert cause in refusal(pretrained.load(tiny_gpt2).run, "a", off=off)
 
 
-@pytest.mark.parametrize("file", checkpoint.FILES)
-def test_a_damaged_or_missing_file_is_named(tiny_gpt2, file):
-    (tiny_gpt2 / file).write_bytes((tiny_gpt2 / file).read_bytes()[:-9])
-    assert f"{file} of" in refusal(pretrained.load, tiny_gpt2)
-    (tiny_gpt2 / file).unlink()
-    assert f"has no {file}" in refusal(pretrained.load, tiny_gpt2)
+@pytest.mark.parametrize(
+    ("tokenizer", "text", "labels"),
+    [
+        (BY_BYTE, "a 我", ["a", " ", "我(1/3)", "我(2/3)", "我(3/3)"]),
+        (WORDPIECE, "as é 我", ["[CLS]", "a", "##s", "é", "我", "[SEP]"]),
+        (SENTENCEPIECE, "aé 我", [" a", "é", " ", "我(1/3)", "我(2/3)", "我(3/3)"]),
+    ],
+)
+def test_labels_follow_the_tokenizer_and_not_the_architecture(tiny_gpt2, tokenizer, text, labels):
+    set_tokenizer(tiny_gpt2, tokenizer)
+    assert pretrained.load(tiny_gpt2).run(text).tokens == labels
 
 
-def test_without_the_extra_the_message_says_how_to_get_it(monkeypatch):
-    monkeypatch.setattr(checkpoint, "has_extra", lambda: False)
-    assert ".[models]" in refusal(pretrained.load, offered.GPT2)
+@pytest.mark.parametrize(("tokenizer", "text"), [(BY_BYTE, "’t ⟩⟨"), (WORDPIECE, "as é"), (SENTENCEPIECE, "a我")])
+def test_tokens_join_up_into_running_text(tiny_gpt2, tokenizer, text):
+    set_tokenizer(tiny_gpt2, tokenizer)
+    vocabulary = pretrained.load(tiny_gpt2).vocabulary
+    ids = [i for i in vocabulary.encode(text) if i not in vocabulary.special]
+    assert vocabulary.text(ids).strip() == text
+
+
+def test_half_a_character_shows_its_bytes_and_no_space():
+    assert byte_labels([b"\xe2\x80"]) == ["⟨E2⟩⟨80⟩"]
 
 
 def test_gelu_is_the_exact_form():
@@ -82,34 +104,67 @@ def test_gelu_is_the_exact_form():
     assert_allclose(layers.gelu(x), [v * (1 + math.erf(v / math.sqrt(2))) / 2 for v in x], atol=1e-6)
 
 
-def test_ranking_finds_a_planted_head():
-    def looking_at(*keys):
-        return np.eye(4)[list(keys)]
-
-    heads = [np.full((4, 4), 0.25), looking_at(0, 0, 1, 2), looking_at(0, 0, 0, 0), looking_at(0, 1, 2, 1)]
-    run = SimpleNamespace(weights=np.reshape(heads, (2, 2, 4, 4)), tokens=["a", "The", "b", " the"])
-    best = [best_heads(head_scores(run, habit), 1)[0] for habit in ("previous", "first", "same")]
-    assert best == [(0, 1), (1, 0), (1, 1)]
-    assert_array_equal(head_scores(run, "sharpest"), [[0.25, 1], [1, 1]])
-    assert_array_equal(head_scores(run, "pair", (3, 2)), [[0.25, 1], [0, 0]])
+def planted(text, **heads):
+    """A run of one layer, in which each head puts all of row i's weight on the key that it lists."""
+    tokens = text.split()
+    weights = np.array([[np.eye(len(tokens))[list(keys)] for keys in heads.values()]])
+    special = np.array([token.startswith("[") for token in tokens])
+    return SimpleNamespace(weights=weights, tokens=tokens, special=special, allowed=weights[0, 0] >= 0)
 
 
-def test_changing_head_or_row_never_reruns_the_model(tiny_gpt2, monkeypatch):
-    model, state, passes, real = pretrained.load(tiny_gpt2), ModelDesk("tiny", "abc"), [], Model.run_ids
-    monkeypatch.setattr(Model, "run_ids", lambda *given: passes.append(given) or real(*given))
-    for state.head in range(HEADS):
-        state.results(model, state.ids(model, []), [])
-        state.desk.open(row=state.head % 3, scale=False)
-        offered.shared_result.cache_clear()  # as a crowd of other visitors would
-    assert len(passes) == 1
+HABITUAL = {  # on "The a b c the a B a"
+    "first": (0, 0, 0, 0, 0, 0, 0, 0),
+    "previous": (0, 0, 1, 2, 3, 4, 5, 6),
+    "same": (0, 1, 2, 3, 0, 1, 2, 5),
+    "induction": (0, 1, 2, 3, 1, 2, 3, 2),
+}
 
 
-def test_past_128_tokens_the_last_good_text_stays(tiny_gpt2):
-    model, state, problems = pretrained.load(tiny_gpt2), ModelDesk("tiny", "a" * 128), []
-    good = state.ids(model, problems)
-    state.text += "a"
-    assert state.ids(model, problems) == good
-    assert [str(x) for x in problems] == ["The model splits that into 129 tokens; the limit is 128."]
+@pytest.mark.parametrize("habit", HABITUAL)
+def test_a_habit_gives_its_own_head_everything_and_the_others_nothing(habit):
+    scores = head_scores(planted("The a b c the a B a", **HABITUAL), habit)
+    assert scores.tolist() == [[float(head == habit) for head in HABITUAL]]
+
+
+@pytest.mark.parametrize("text", ["The cat the", "[CLS] a [SEP] b [SEP]", "x very very", "x . a ."])
+def test_a_repeat_that_another_habit_explains_ranks_nothing(text):
+    assert head_scores(planted(text, any=[0] * len(text.split())), "same") is None
+
+
+def test_resting_on_the_first_token_is_not_called_sharp():
+    run = planted("a b c", first=(0, 0, 0), itself=(0, 1, 2))
+    assert best_heads(head_scores(run, "sharpest"), 1) == [(0, 1)]
+
+
+def test_a_chosen_pair_ranks_by_that_one_weight():
+    assert head_scores(planted("a b c", x=(0, 0, 0), y=(0, 1, 1)), "pair", (2, 1)).tolist() == [[0, 1]]
+
+
+def test_the_experiment_expects_what_followed_the_latest_copy():
+    run = planted("x a b c a d e a", first=[0] * 8, induction=(0, 1, 2, 3, 2, 5, 6, 5))
+    assert induction.set_up(run) == induction.Setup(answer=5, best=((0, 1),))
+
+
+def test_the_experiment_needs_a_text_that_ends_on_a_repeat():
+    assert induction.set_up(planted("x a b c a d", any=[0] * 6)) is None
+
+
+def test_random_heads_are_as_many_and_never_the_best():
+    best = ((0, 0), (1, 1))
+    assert induction.random_heads((2, 2), best, np.random.default_rng(0)) == ((0, 1), (1, 0))
+
+
+@pytest.mark.parametrize(
+    ("chances", "verdict"),
+    [
+        ((0.63, 0.04, 0.59), "best"),
+        ((0.63, 0.04, 0.12), "alike"),
+        ((0.34, 0.30, 0.05), "others"),
+        ((0.34, 0.33, 0.62), "neither"),
+    ],
+)
+def test_the_verdict_follows_the_numbers(chances, verdict):
+    assert induction.verdict(*chances) == verdict
 
 
 @pytest.mark.parametrize(

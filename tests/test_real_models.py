@@ -6,8 +6,11 @@ from numpy.testing import assert_allclose
 from attention import pretrained
 from attention.inputs.examples import examples
 from attention.inputs.files import read_sentence
-from attention.pretrained import checkpoint, offered, record
+from attention.pretrained import files, induction, offered, record
+from tests.model_cases import assert_matches
 from tests.support import cases, need_network, refusal
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(autouse=True)
@@ -15,23 +18,24 @@ def network():
     need_network()
 
 
-@pytest.mark.parametrize("case", cases("model_cases"), ids=lambda case: case["model"])
-def test_weights_match_transformers(case):
-    model = offered.shared_model(case["model"])
-    run = model.run(case["text"])
-    assert run.ids == case["ids"] and run.weights.dtype == "float32"
-    assert len(run.tokens) == len(run.ids) and "�" not in "".join(run.tokens)
-    for head in case["heads"]:
-        assert_allclose(run.weights[head["layer"], head["head"]], head["weights"], rtol=0, atol=1e-4)
-    if "next" in case:
-        chances = model.next_chances(run)
-        assert (-chances).argsort()[:5].tolist() == case["next"]["ids"]
-        assert_allclose(chances[case["next"]["ids"]], case["next"]["probabilities"], rtol=0, atol=1e-4)
+@pytest.mark.parametrize("case", cases("model_cases") + cases("more_model_cases"), ids=lambda x: x["model"])
+def test_weights_and_next_tokens_match_transformers(case):
+    assert_matches(offered.shared_model(case["model"]), case)
+
+
+@pytest.mark.parametrize(
+    ("name", "known"),
+    [(offered.GPT2, {(3, 10), (3, 2), (4, 6), (3, 11)}), (offered.SMOLLM, {(17, 4), (18, 6)})],
+)
+def test_the_experiment_finds_the_known_induction_heads(name, known):
+    run = offered.shared_model(name).run(induction.WORDS)
+    setup = induction.set_up(run)
+    assert run.tokens[setup.answer] == " tiger" and known <= set(setup.best)
 
 
 @pytest.mark.parametrize("name", offered.MEGABYTES)
 def test_the_stated_size_is_the_real_one(name):
-    size = sum(checkpoint.fetch(name, file).stat().st_size for file in checkpoint.FILES)
+    size = sum(files.fetch(name, file).stat().st_size for file in files.FILES)
     assert size / 1e6 == pytest.approx(offered.MEGABYTES[name], abs=1)
 
 

@@ -38,6 +38,7 @@ def forward(w: Weights, config: Config, ids: list[int], attention: Attention) ->
     epsilon, kv_heads, base = config["rms_norm_eps"], config["num_key_value_heads"], config["rope_theta"]
 
     x = w[EMBEDDINGS][ids]  # (T, width)  no position is added: RoPE turns Q and K in every layer
+    x = np.asfortranarray(x)  # the same numbers, laid out in memory as `project` reads and writes them
     for layer in (f"layers.{i}" for i in range(config["num_hidden_layers"])):
         normed = rms_norm(x, w[f"{layer}.input_layernorm.weight"], epsilon)  # (T, width)
         w_q, w_k, w_v = (w[f"{layer}.self_attn.{role}_proj.weight"].T for role in "qkv")
