@@ -30,8 +30,8 @@ def measure(name: str, way: Way) -> list[float]:
 
 def compare(name: str, others: dict[str, Way], rounds: int) -> None:
     ways = [(sys.executable, "numpy", ROOT), *others.values()]
-    in_turns = [[measure(name, way) for way in ways] for _ in range(rounds)]
-    ours, *theirs = np.median(in_turns, axis=0)
+    in_turns = [[measure(name, way) for way in ways] for _ in range(1 + rounds)]
+    ours, *theirs = np.median(in_turns[1:], axis=0)  # the first round reads the files from disk
     for other, figures in zip(others, theirs, strict=True):
         print(f"{name} against {other}")
         for what, a, b in zip(MEASURES, ours, figures, strict=True):

@@ -47,7 +47,9 @@ def results(name):
 
 
 def is_mapped(model):
-    return not any(x.flags.owndata or x.flags.writeable or not x.flags.aligned for x in model.tensors.values())
+    return not any(
+        x.flags.owndata or x.flags.writeable or not x.flags.aligned for x in model.tensors.values()
+    )
 
 
 def test_float32_weights_are_mapped_with_no_copy(tiny_gpt2, assets):

@@ -36,7 +36,9 @@ def line(tiny_gpt2, monkeypatch):
 def join(line, text):
     """A visitor asks for `text`. Gives the result to come, and the first report of the passes ahead."""
     reports, told = [], threading.Event()
-    result = line.visitors.submit(passes.run, line.ask(text), lambda ahead: (reports.append(ahead), told.set()))
+    result = line.visitors.submit(
+        passes.run, line.ask(text), lambda ahead: (reports.append(ahead), told.set())
+    )
     assert told.wait(30)
     return result, reports[0]
 

@@ -87,7 +87,9 @@ def test_labels_follow_the_tokenizer_and_not_the_architecture(tiny_gpt2, tokeniz
     assert pretrained.load(tiny_gpt2).run(text).tokens == labels
 
 
-@pytest.mark.parametrize(("tokenizer", "text"), [(BY_BYTE, "’t ⟩⟨"), (WORDPIECE, "as é"), (SENTENCEPIECE, "a我")])
+@pytest.mark.parametrize(
+    ("tokenizer", "text"), [(BY_BYTE, "’t ⟩⟨"), (WORDPIECE, "as é"), (SENTENCEPIECE, "a我")]
+)
 def test_tokens_join_up_into_running_text(tiny_gpt2, tokenizer, text):
     set_tokenizer(tiny_gpt2, tokenizer)
     vocabulary = pretrained.load(tiny_gpt2).vocabulary

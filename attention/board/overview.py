@@ -42,12 +42,16 @@ def tiles(
     }
 
 
+def chance(probability: float) -> str:
+    return f"{number(100 * float(probability), 1)}%"
+
+
 def next_tokens(chances: Mapping[str, Floats], name: Callable[[int], str], t: Translator) -> str:
     """Each column's likeliest tokens, with their chance in every column."""
     columns = list(chances.values())
     likeliest = {int(i) for column in columns for i in np.argpartition(-column, LIKELIEST)[:LIKELIEST]}
     rows = [
-        [name(i).translate(BLANKS), *(f"{number(100 * float(column[i]), 1)}%" for column in columns)]
+        [name(i).translate(BLANKS), *(chance(column[i]) for column in columns)]
         for i in sorted(likeliest, key=lambda i: -columns[-1][i])
     ]
     return table([t("models.token"), *chances], rows, t("models.next"))

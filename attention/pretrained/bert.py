@@ -16,7 +16,11 @@ DEFAULTS = {  # what transformers means where a config.json is silent
     "hidden_act": "gelu",
     "layer_norm_eps": 1e-12,
 }
-SUPPORTED = {"hidden_act": tuple(ACTIVATIONS), "position_embedding_type": ("absolute",), "is_decoder": (False,)}
+SUPPORTED = {
+    "hidden_act": tuple(ACTIVATIONS),
+    "position_embedding_type": ("absolute",),
+    "is_decoder": (False,),
+}
 ROLES = ("query", "key", "value")
 
 

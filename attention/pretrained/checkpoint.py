@@ -1,6 +1,7 @@
 """Load a checkpoint. All that can be refused is refused before the weights download."""
 
 import os
+from collections import ChainMap
 from itertools import chain
 from types import ModuleType
 
@@ -22,15 +23,12 @@ def load(name_or_folder: str | os.PathLike[str], *, progress: Progress | None = 
     vocabulary = read_vocabulary(name, progress)
 
     shards = files.weight_files(name, progress)
-    listings = {shard: _listing(name, shard) for shard in shards}
-    _sources(name, architecture, config, listings)
+    _sources(name, architecture, config, {shard: _listing(name, shard) for shard in shards})  # only to refuse
 
     paths = {shard: files.fetch(name, shard, progress) for shard in shards}
     listings = {shard: _listing(name, shard) for shard in shards}  # now of the files that arrived
     sources = _sources(name, architecture, config, listings)
-    mapped = {}
-    for shard, path in paths.items():
-        mapped |= tensors.map_tensors(path, listings[shard])
+    mapped = ChainMap(*(tensors.map_tensors(paths[shard], listings[shard]) for shard in shards))
     weights = tensors.Tensors({key: mapped[source] for key, source in sources.items()})
     return Model(name, architecture, {**config, "separator_id": vocabulary.separator}, weights, vocabulary)
 
@@ -45,7 +43,9 @@ def _listing(name: str, shard: str) -> Listing:
     return listing
 
 
-def _sources(name: str, architecture: ModuleType, config: Config, listings: dict[str, Listing]) -> dict[str, str]:
+def _sources(
+    name: str, architecture: ModuleType, config: Config, listings: dict[str, Listing]
+) -> dict[str, str]:
     """For each tensor that the model needs, its name in the files. It must be there, with the right shape."""
     stored = {key: tensor for listing in listings.values() for key, tensor in listing.items()}
     names = {_plain(key): key for key in stored}

@@ -9,6 +9,7 @@ from attention.pretrained.run import Head, Run
 
 WORDS = "Words: lamp river seven cloud fork tiger paper lamp river seven cloud fork"
 HEADS = 4  # how many are switched off
+FAINT = 0.05  # below this chance, the model hardly expects the repeat at all
 CLEAR = 0.2  # a change or a gap smaller than this share of the first chance is called small
 
 
@@ -29,7 +30,9 @@ def set_up(trained: Run) -> Setup | None:
     return Setup(int(copies[-1]) + 1, tuple(sorted(best_heads(scores, min(HEADS, scores.size // 2)))))
 
 
-def random_heads(shape: tuple[int, int], best: tuple[Head, ...], rng: np.random.Generator) -> tuple[Head, ...]:
+def random_heads(
+    shape: tuple[int, int], best: tuple[Head, ...], rng: np.random.Generator
+) -> tuple[Head, ...]:
     """As many heads as `best`, from among the others."""
     others = [(layer, head) for layer, head in np.ndindex(shape) if (layer, head) not in best]
     return tuple(sorted(others[i] for i in rng.choice(len(others), len(best), replace=False)))

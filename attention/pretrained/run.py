@@ -40,7 +40,8 @@ class Run:
     def head(self, layer: int, head: int, model: str | None = None) -> Sentence:
         shared = head // self.group
         q, k, v = (
-            np.array(x, np.float64) for x in (self.q[layer, head], self.k[layer, shared], self.v[layer, shared])
+            np.array(x, np.float64)
+            for x in (self.q[layer, head], self.k[layer, shared], self.v[layer, shared])
         )
         source = {lang: self._source(layer, head, model or self.name, Translator(lang)) for lang in LANGUAGES}
         return Sentence(tuple(self.tokens), q, k, v, source=source)

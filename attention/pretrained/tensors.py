@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from attention.arrays import Floats
 from attention.pretrained.hub import Listing
 
-FLOATS = {"F32": "<f4", "F16": "<f2", "BF16": "bfloat16", "F64": "<f8"}
+FLOATS = ("F16", "BF16", "F32", "F64")
 CHUNK = 2**22  # bytes to widen at a time
 
 
@@ -48,8 +48,6 @@ def list_tensors(path: Path) -> Listing | None:
 
 def map_tensors(path: Path, listing: Listing) -> dict[str, NDArray[Any]]:
     """Read-only views on one map: of the file if BLAS can use it as it is, or else of a copy that it can."""
-    import ml_dtypes  # noqa: F401  (teaches NumPy "bfloat16")
-
     with path.open("rb") as file:
         start = 8 + int.from_bytes(file.read(8), "little")
     widened = {key: ("F32" if kind in FLOATS else kind, shape) for key, (kind, shape) in listing.items()}
@@ -64,9 +62,17 @@ def _views(path: Path, start: int, listing: Listing) -> dict[str, NDArray[Any]]:
     for key, (kind, shape) in listing.items():  # the tensors follow one another with no gaps
         end = start + _size(kind, shape)
         if kind in FLOATS:
-            views[key] = data[start:end].view(FLOATS[kind]).reshape(shape)
+            views[key] = data[start:end].view(_dtype(kind)).reshape(shape)
         start = end
     return views
+
+
+def _dtype(kind: str) -> DTypeLike:
+    if kind != "BF16":
+        return f"<f{_size(kind, ())}"
+    from ml_dtypes import bfloat16  # slow to import, and not needed once there is a copy
+
+    return bfloat16
 
 
 def _size(kind: str, shape: tuple[int, ...]) -> int:
@@ -103,4 +109,4 @@ def _as_float32(path: Path, start: int, listing: Listing) -> Iterator[bytes]:
             size = _size(kind, shape)
             for done in range(0, size, CHUNK):
                 raw = file.read(min(CHUNK, size - done))
-                yield np.frombuffer(raw, FLOATS[kind]).astype("<f4").tobytes() if kind in FLOATS else raw
+                yield np.frombuffer(raw, _dtype(kind)).astype("<f4").tobytes() if kind in FLOATS else raw

@@ -9,7 +9,7 @@ from attention.pretrained import files
 from attention.pretrained.hub import Progress
 from attention.pretrained.labels import byte_labels, from_byte_level, from_sentencepiece
 
-WHOLE = {"padding": None, "truncation": None}  # whatever the file asks for
+WHOLE: dict[str, Any] = {"padding": None, "truncation": None}  # whatever the file asks for
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,107 +1,117 @@
-"""Models: every head of a real GPT-2 or BERT, each one click from the full explorer."""
+"""Models: every head of a real GPT-2, BERT or Llama, each one click from the full explorer."""
 
-from collections.abc import Mapping
-from pathlib import PurePath
+from functools import partial
 
 import streamlit as st
 
 from attention import limits
 from attention.board.desk import Desk, open_link
-from attention.errors import InputError, excerpt
+from attention.errors import InputError
 from attention.i18n import catalogue
 from attention.inputs.examples import RECORDED, default_example, examples
-from attention.pretrained import checkpoint, offered
-from attention.pretrained.desk import ModelDesk
-from attention.settings import SWITCH
-from attention.ui import explorer, model_panels
+from attention.pretrained import files, offered
+from attention.pretrained.desk import ModelDesk, open_desk
+from attention.pretrained.model import short_name
+from attention.ui import explorer, model_download, model_experiment, model_panels
 from attention.ui.frame import PAGES
-from attention.ui.state import arrival, from_link, link_problems, translator
-from attention.ui.widgets import bound, menu, notice, problem, setter
+from attention.ui.state import arrival, link_problems, name_sentence, translator
+from attention.ui.widgets import bound, menu, notice, problem
 
 t = translator()
-models = offered.offered() if checkpoint.has_extra() else {}
+models = offered.offered() if files.has_extra() else {}
 
 
-def read_link(link: Mapping[str, str]) -> ModelDesk:
-    usual = PurePath(offered.GPT2 if t.lang == "en" else offered.MULTILINGUAL).name
-    fallback = usual if usual in models else next(iter(models), "")
-    state = ModelDesk(
-        from_link(link, "model", list(models), fallback) if models else "",
-        link.get("text", t("models.sentence")),
-        link=link,
-    )
-    state.layer, state.head = (from_link(link, name, range(1000), 0) for name in ("layer", "head"))
-    state.whole = from_link(link, "whole", SWITCH, False)
-    generated = link["generated"].split(".") if "generated" in link else []
-    if all(x.isdecimal() and len(x) < 8 for x in generated):
-        state.generated = tuple(map(int, generated))
-    else:
-        link_problems().append(InputError("bad_value", name="generated", value=excerpt(link["generated"])))
-    return state
+def run_model(name: str) -> bool:
+    """Run the text through the model, and draw all that comes before the board. False if it cannot run."""
+    with messages:
+        status = st.container(key="model_status").empty()
 
+    def waiting(ahead: int) -> None:
+        with status:  # also where Streamlit stops a run that a newer click has replaced
+            notice(t("models.waiting", count=ahead) if ahead else t("models.running"))
 
-def choose_model(name: str) -> None:
-    st.session_state.model_desk = state.for_model(name)
-
-
-def run_model(name: str) -> Desk | None:
-    """Run the text through the model, and draw all that comes before the explorer."""
-    problems: list[InputError] = []
     try:
         model = offered.shared_model(name)
-        trained, now = state.results(model, state.ids(model, problems), link_problems())
+        if refusal := state.read_text(model):
+            with messages:
+                problem(refusal)
+        asked, run = state.run(model, link_problems(), waiting)
+        chances = model_panels.compared_chances(asked, waiting)
+        with guide:
+            model_experiment.guide(state, asked, waiting)
     except InputError as error:
-        problem(InputError(error.key, **error.details | {"name": state.model}))  # not the operator's path
-        return None
-    assert state.desk
-    with st.container():
-        for refusal in problems:
-            problem(refusal)
-    model_panels.overview(state, model, trained, now)
-    return state.desk
+        with messages:
+            model_download.refusal(error)
+        return False
+    finally:
+        status.empty()
+    with panels:
+        model_panels.overview(state, model, run, chances)
+    with toolbar:
+        model_panels.toolbar(state, model, run, chances)
+    return True
+
+
+def choices() -> None:
+    names = {x: catalogue(t.lang).get(f"models.about.{x}", x) for x in models}
+    menu(t("models.model"), "model", names, state.choice.model, state.choose_model, width=310)
+    bound(st.text_input, t("models.text", limit=limits.MODEL_TOKENS), "text", state.typed, state.enter)
+
+
+def offer_experiment(name: str) -> None:
+    """On the chosen model if that predicts a next token, or else on distilgpt2."""
+    generates = offered.shared_model(name).generates
+    model = state.choice.model if generates else short_name(offered.GPT2)
+    if model in models and not (state.choice.experiment and generates):
+        start = partial(state.start_experiment, model)
+        st.button(t("experiment.start"), key="experiment", on_click=start)
 
 
 def recorded_desk() -> Desk:
     if state.recorded is None:
         name = f"real-{t.lang}" if f"real-{t.lang}" in examples() else default_example(t.lang)
-        link = {} if {"model", "text"} & set(state.link) else state.link  # that one waits for its model
+        link = {} if state.asked_for else state.link  # that one waits for its model
         state.recorded = open_link({"example": name, **link}, t.lang, link_problems())
-    return state.recorded
+    desk = state.recorded
+    shown = [name for name in examples() if name in RECORDED or name == desk.origin.get("example")]
+    titles = {name: t.pick(examples()[name].title) or name for name in shown}
+    with toolbar:
+        menu(t("models.recorded"), "example", titles, desk.origin.get("example"), desk.open_example)
+    return desk
 
 
 link = arrival("models")
 if link or "model_desk" not in st.session_state:
-    st.session_state.model_desk = read_link(link)
+    st.session_state.model_desk = open_desk(link, t.lang, link_problems())
 state: ModelDesk = st.session_state.model_desk
-if link.get("example") in RECORDED and models and checkpoint.is_ready(models[state.model]):
+name = models.get(state.choice.model)
+if link.get("example") in RECORDED and name and files.is_ready(name):
     st.switch_page(PAGES["explore"], query_params={**link, "lang": t.lang})  # it names a recording
 
-live = None
-with st.container(key="top"):
-    if not models:
-        st.markdown(t("models.needs_extra") + ' `pip install ".[models]"`')
-    else:
-        with st.container(horizontal=True):
-            names = {x: catalogue(t.lang).get(f"models.about.{x}", x) for x in models}
-            menu(t("models.model"), "model", names, state.model, choose_model, width=330)
-            label = t("models.text", limit=limits.MODEL_TOKENS)
-            bound(st.text_input, label, "text", state.text, setter(state, "text"))
-        if checkpoint.is_ready(models[state.model]):
-            live = run_model(models[state.model])
-        else:
-            model_panels.download(state.model, models[state.model])
+with st.container(key="top"):  # each part keeps its place, whatever the others hold
+    top = st.container(horizontal=True, vertical_alignment="bottom", key="model_choices")
+    messages, guide, panels = (st.container(key=f"model_{part}") for part in ("messages", "guide", "panels"))
+    toolbar = st.container(horizontal=True, vertical_alignment="center", key="toolbar")
 
-    desk = live or recorded_desk()
-    with st.container(horizontal=True, vertical_alignment="center" if live else "bottom", key="toolbar"):
-        if live:
-            st.subheader(t("models.which", layer=state.layer, head=state.head), anchor=False, width="content")
-            whole = setter(state, "whole")
-            bound(st.toggle, t("models.whole"), "whole", state.whole, whole, help=t("models.whole_help"))
-        else:
-            shown = [name for name in examples() if name in RECORDED or name == desk.origin.get("example")]
-            titles = {name: t.pick(examples()[name].title) or name for name in shown}
-            menu(t("models.recorded"), "example", titles, desk.origin.get("example"), desk.open_example)
-    if live and state.whole and state.layer and desk.view.other:
-        notice(t("models.compare_whole"))
+live = False
+if name:
+    with top:
+        choices()
+    live = files.is_ready(name) and run_model(name)
+    if live:
+        with top:
+            offer_experiment(name)
+    elif not files.is_ready(name):  # a damaged file may just have been deleted
+        with panels:
+            model_download.offer(state, name)
+elif offered.offered():
+    messages.markdown(t("models.needs_extra") + ' `pip install ".[models]"`')
+else:
+    messages.markdown(t("error.model_none_offered"))
 
-explorer.board(desk, fixed_vectors=not (live and state.whole))
+if live and state.desk:
+    explorer.board(state.desk, fixed_vectors=not state.choice.whole)
+else:
+    if state.asked_for:
+        name_sentence(state.waiting_link if name else state.link)
+    explorer.board(recorded_desk(), in_address=not state.asked_for)

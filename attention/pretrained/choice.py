@@ -1,0 +1,83 @@
+"""What a visitor has chosen on the Models page, and its spelling in a link."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from attention.errors import InputError, excerpt
+from attention.i18n import Translator
+from attention.pretrained import induction, offered
+from attention.pretrained.run import Head
+from attention.settings import SWITCH, choose
+
+EXPERIMENT = "induction"
+NUMBER = "[0-9]{1,7}"
+LISTS = {  # generated=464.3797 and off=3.10_4.6
+    "generated": re.compile(rf"{NUMBER}(\.{NUMBER})*"),
+    "off": re.compile(rf"{NUMBER}\.{NUMBER}([_, ]+{NUMBER}\.{NUMBER})*"),
+}
+
+
+@dataclass(frozen=True)
+class Choice:
+    model: str  # its short name
+    text: str
+    layer: int = 0
+    head: int = 0
+    whole: bool = False  # the switches act on every head
+    generated: tuple[int, ...] = ()
+    off: tuple[Head, ...] = ()
+    experiment: bool = False  # the induction experiment is open
+
+
+def read_choice(link: Mapping[str, str], lang: str, problems: list[InputError]) -> Choice:
+    """A bad value is left out, and joins `problems`."""
+
+    def one_of(name: str, choices: Sequence[Any], fallback: Any) -> Any:
+        try:
+            return choose(name, link[name], choices) if name in link else fallback
+        except InputError as problem:
+            problems.append(problem)
+            return fallback
+
+    def numbers(name: str) -> list[int]:
+        written = link.get(name, "").strip()
+        if written and not LISTS[name].fullmatch(written):
+            problems.append(InputError("bad_value", name=name, value=excerpt(written)))
+            return []
+        return list(map(int, re.findall(NUMBER, written)))
+
+    whole, off, models = one_of("whole", SWITCH, False), numbers("off"), list(offered.offered())
+    experiment = bool(one_of("experiment", [EXPERIMENT], "")) and not whole
+    usual = offered.usual_model("en" if experiment else lang)  # the experiment's words are English
+    return Choice(
+        model=one_of("model", models, usual) if models else "",
+        text=link.get("text", induction.WORDS if experiment else Translator(lang)("models.sentence")),
+        layer=one_of("layer", range(1000), 0),
+        head=one_of("head", range(1000), 0),
+        whole=whole,
+        generated=tuple(numbers("generated")),
+        off=tuple(sorted(set(zip(off[::2], off[1::2], strict=True)))),
+        experiment=experiment,
+    )
+
+
+def spell_choice(choice: Choice) -> dict[str, str]:
+    always = {
+        "model": choice.model,
+        "text": choice.text,
+        "layer": str(choice.layer),
+        "head": str(choice.head),
+    }
+    if_set = {
+        "whole": "1" if choice.whole else "",
+        "generated": ".".join(map(str, choice.generated)),
+        "off": spell_heads(choice.off),
+        "experiment": EXPERIMENT if choice.experiment else "",
+    }
+    return always | {name: value for name, value in if_set.items() if value}
+
+
+def spell_heads(heads: Sequence[Head]) -> str:
+    return "_".join(f"{layer}.{head}" for layer, head in heads)
