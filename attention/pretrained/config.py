@@ -11,7 +11,10 @@ from attention.pretrained import bert, gpt2, llama
 from attention.pretrained.layers import Config
 
 ARCHITECTURES: dict[str, ModuleType] = {"gpt2": gpt2, "bert": bert, "llama": llama}
-NEVER: dict[str, tuple[object, ...]] = {"quantization_config": (), "pruned_heads": ({},)}  # in any architecture
+NEVER: dict[str, tuple[object, ...]] = {
+    "quantization_config": (),
+    "pruned_heads": ({},),
+}  # in any architecture
 SPELLINGS = {  # other names for an option; of those present, the last wins
     "hidden_size": ("n_embd", "hidden_size"),
     "num_hidden_layers": ("n_layer", "num_hidden_layers"),

@@ -60,7 +60,9 @@ def _steps(asked: Pass, setup: Setup, waiting: Waiting) -> list[str]:
 
     other = without(asked.off)
     compared = t("experiment.other", heads=_listed(asked.off), other=chance(other), **words)
-    return [seen, lost, f"{compared} {t(f'experiment.verdict.{induction.verdict(before, after, other)}')}"]
+    is_fair = len(asked.off) == len(setup.best) and set(asked.off).isdisjoint(setup.best)
+    verdict = induction.verdict(before, after, other) if is_fair else "unfair"
+    return [seen, lost, f"{compared} {t(f'experiment.verdict.{verdict}')}"]
 
 
 def _buttons(state: ModelDesk, asked: Pass, setup: Setup) -> None:
