@@ -216,3 +216,8 @@ def test_queries_keep_labels_of_their_own():
 
 def test_keys_and_values_in_different_orders_are_refused():
     assert "row 1 is “b” in K and “c” in V" in refusal(labelled_rows, k="abc", v="acb")
+
+
+def test_queries_and_keys_with_their_columns_in_different_orders_are_refused():
+    pasted = {name: read_matrix(head + "\n1,2" * 3, IN_APP) for name, head in (("q", "x,y"), ("k", "y,x"))}
+    assert "“x, y” in Q and “y, x” in K" in refusal(assemble, examples()["equal-scores"], pasted, "")

@@ -102,6 +102,7 @@ def test_forms_of_one_matrix(text):
         "   d0  d1 token\n7   1   2  rain\n8   3   4  fell",
         ",0,1,token\n0,1,2,rain\n1,3,4,fell",
         "token,a,b,note\nrain,1,2,a noun\nfell,3,4,a verb",
+        "token,a,b,note\nrain,1,2,checked\nfell,3,4,",
         "     [,1] [,2]\nrain    1    2\nfell    3    4",
         r"\begin{array}{l|cc} & d_0 & d_1 \\ \text{rain} & 1 & 2 \\ \text{fell} & 3 & 4 \end{array}",
     ],

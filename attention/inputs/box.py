@@ -25,6 +25,10 @@ class Box:
     error: InputError | None = None
     ambiguous: bool = False
 
+    @property
+    def is_filled(self) -> bool:
+        return bool(self.text.strip() or self.file)
+
     def write(self, text: str, file: str = "") -> None:
         self.text, self.file, self.decimal_comma = text, excerpt(file), False  # a new text is a new question
         self.read()
@@ -33,7 +37,7 @@ class Box:
         self.reading, self.error = None, None
         self.ambiguous = has_other_reading(self.text, self.options)
         try:
-            if self.text.strip() or self.file:
+            if self.is_filled:
                 self.reading = read_matrix(self.text, replace(self.options, decimal_comma=self.decimal_comma))
         except InputError as error:
             self.error = error.kept()

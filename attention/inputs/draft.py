@@ -45,6 +45,11 @@ class Version:
         return bool(self.entries) or ("text" not in self.origin and self.origin.get("example", OWN) == OWN)
 
     @property
+    def unread(self) -> frozenset[str]:
+        """The boxes whose text was refused."""
+        return frozenset(name for name, box in self.boxes.items() if box.is_filled and not box.reading)
+
+    @property
     def size(self) -> int:
         matrices = (self.sentence.q, self.sentence.k, self.sentence.v)
         texts = (self.typed.text, *self.names.values(), *(box.text for box in self.boxes.values()))
@@ -81,10 +86,8 @@ class Draft:
     def type(self, **changes: Any) -> None:
         """Change the typed sentence's `text`, or its head: `vectors`, `d` or `seed`."""
         now, typed = self.now, replace(self.now.typed, **changes)
-        if not typed.text.strip():
-            if "text" in changes:
-                return self._step(_with_error(replace(now, typed=typed), "type", None))
-            typed = replace(typed, text=" ".join(now.sentence.tokens))  # try the head on the tokens on screen
+        if not typed.text:  # cleared, to type another
+            return self._step(_with_error(replace(now, typed=typed), "type", None))
         try:
             version = _started_over(now, typed.sentence(), typed_origin(typed))
         except InputError as error:
@@ -121,10 +124,11 @@ class Draft:
 
     def paste(self, name: str, box: Box) -> None:
         now = self.now
-        if box.reading is not None and box.reading is now.boxes[name].reading:  # only an upload was refused
+        old = now.boxes[name]
+        if (box.text, box.file, box.decimal_comma) == (old.text, old.file, old.decimal_comma):  # a refused file
             self.now = replace(now, boxes={**now.boxes, name: replace(box)})
             return
-        waiting = now.waiting | {name} if box.reading or box.error else now.waiting - {name}
+        waiting = now.waiting | {name} if box.is_filled else now.waiting - {name}
         self._step(_pasted(replace(now, boxes={**now.boxes, name: replace(box)}, waiting=waiting)))
 
     def name(self, which: str, text: str) -> None:
@@ -191,7 +195,7 @@ def _regridded(old: Version, sentence: Sentence, entries: grid.Entries) -> Versi
 def _pasted(old: Version) -> Version:
     """Apply all that waits. A box that cannot be read leaves its matrix as it is."""
     readings = {name: box.reading for name, box in old.boxes.items() if box.reading}
-    unread = frozenset(name for name, box in old.boxes.items() if box.error and not box.reading)
+    unread = old.unread
     query_text = old.names["query_tokens"]
     if old.waiting.isdisjoint({"q", "query_tokens"} - unread):
         query_text = query_text or " ".join(old.sentence.query_tokens or ())
@@ -203,4 +207,4 @@ def _pasted(old: Version) -> Version:
     taken = old.waiting - unread
     entries = {place: entry for place, entry in old.entries.items() if place[0] not in taken}
     version = _with_error(replace(_changed(old, sentence), entries=entries, waiting=unread), "paste", None)
-    return replace(version, replaced=len(entries) < len(old.entries))
+    return replace(version, replaced=len(entries) < len(old.entries) or version.typed != old.typed)

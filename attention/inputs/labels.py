@@ -41,7 +41,7 @@ def take_labels(header: list[str], body: Grid) -> tuple[tuple[str, ...], list[st
         header, body = header[1:], [row[1:] for row in body]
 
     last = [row[-1] for row in body]
-    if min(map(len, body)) > 1 and _ends_the_rows(last, header):
+    if min(map(len, body)) > 1 and (_ends_the_rows(last, header) or _holds_notes(last, header, labels)):
         is_headed = bool(header) and header[-1].lower() in TOKEN_HEADINGS
         labels = last if is_headed or not mostly_words(labels) else labels  # or else it is a column of notes
         header, body = header[:-1], [row[:-1] for row in body]
@@ -81,6 +81,14 @@ def _ends_the_rows(column: list[str], header: list[str]) -> bool:
     if header and header[-1].lower() in TOKEN_HEADINGS - {""}:
         return any(map(is_word, column))
     return mostly_words(column) and all(map(is_word, column)) and len(set(column)) > 1
+
+
+def _holds_notes(column: list[str], header: list[str], labels: list[str]) -> bool:
+    """A headed column with a few words and no number, in a table whose rows have their tokens already."""
+    notes = [cell for cell in column if cell]
+    if not header or len(column) < 2 or not mostly_words(labels):
+        return False
+    return mostly_words(notes) and all(map(is_word, notes))
 
 
 def _token(label: str) -> str:

@@ -16,9 +16,9 @@ from attention.sentence import Sentence
 def assemble(base: Sentence, pasted: Mapping[str, Reading], text: str, query_text: str = "") -> Sentence:
     """`base` with the pasted matrices in place of its own. Without typed tokens, the rows' labels serve."""
     q, k, v = _flat_lists_as_columns(*(pasted.get(name) or Reading(getattr(base, name)) for name in "qkv"))
-    _check_order(k, v)
+    _check_order(q, k, v)
     typed = _tokens(text, len(k.values), base.tokens)
-    known = typed or (base.tokens if keeps_tokens(base, pasted) else ())
+    known = typed or (base.tokens if _keeps_tokens(base, pasted) else ())
     q_labels_the_keys = q.labels if len(q.values) == len(k.values) else ()
     candidates = (k.labels, v.labels, q_labels_the_keys)
     tokens = known or max(candidates, key=lambda x: (_are_words(x), bool(x))) or _numbered("t", len(k.values))
@@ -49,7 +49,7 @@ def with_numbers(
     return Sentence(tokens, q, k, v, queries)
 
 
-def keeps_tokens(base: Sentence, pasted: Mapping[str, Reading]) -> bool:
+def _keeps_tokens(base: Sentence, pasted: Mapping[str, Reading]) -> bool:
     """With none typed, `base`'s tokens stay until the pasted rows bring names or a count of their own."""
     fitting = {name: x for name, x in pasted.items() if len(x.values) == len(base.tokens)}
     naming = "qkv" if base.query_tokens is None else "kv"
@@ -69,8 +69,10 @@ def _flat_lists_as_columns(q: Reading, k: Reading, v: Reading) -> tuple[Reading,
     return column(q) if k.values.shape[1] == 1 else q, k, column(v)
 
 
-def _check_order(k: Reading, v: Reading) -> None:
-    """Rows are paired by position, which is wrong if their labels say otherwise."""
+def _check_order(q: Reading, k: Reading, v: Reading) -> None:
+    """Rows and columns are paired by position, which is wrong if their names say otherwise."""
+    if q.headings != k.headings and sorted(q.headings) == sorted(k.headings):
+        raise InputError("columns_differ", q=excerpt(", ".join(q.headings)), k=excerpt(", ".join(k.headings)))
     if _are_words(k.labels) and k.labels != v.labels and sorted(k.labels) == sorted(v.labels):
         row = next(i for i, (key, value) in enumerate(zip(k.labels, v.labels, strict=True)) if key != value)
         raise InputError("order_differs", row=row, k=excerpt(k.labels[row]), v=excerpt(v.labels[row]))

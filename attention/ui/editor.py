@@ -1,198 +1,143 @@
-"""Your own input: type a sentence, edit the numbers, paste matrices or open a file."""
+"""Your own input: type a sentence, edit the numbers, paste matrices or open a file. All show one draft."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from attention import limits
 from attention.board.desk import Desk
-from attention.errors import InputError
 from attention.inputs import heads
-from attention.inputs.files import read_sentence
-from attention.inputs.heads import Typed
-from attention.inputs.own import assemble, keeps_tokens, with_numbers
-from attention.links import data_origin, typed_origin
-from attention.sentence import Sentence
+from attention.inputs.draft import Draft
 from attention.settings import own_view
 from attention.text import label, render
-from attention.ui.matrix_box import Box, matrix_box
+from attention.ui.grids import grids
+from attention.ui.matrix_box import matrix_box, uploader
 from attention.ui.state import translator
-from attention.ui.widgets import bound, menu, problem, segments
+from attention.ui.widgets import bound, menu, notice, problem, segments, setter
 
-MODES = ("type", "grid", "paste", "file")
+MODES = ("grid", "paste", "file")
 
 
 @dataclass
-class Draft:
-    """Everything typed into the editor, good or not. The desk holds only the last good sentence."""
-
+class Panel:
     open: bool = False
-    mode: str = "type"
-    typed: Typed = field(default_factory=lambda: Typed(""))
-    tokens: str | None = None  # None: those on screen
-    query_tokens: str = ""
-    boxes: Mapping[str, Box] = field(default_factory=lambda: {name: Box() for name in "qkv"})
-    grid: Sentence | None = None  # what the grids started from; their edits are relative to it
-    grid_result: Sentence | None = None
-    grids_made: int = 0
-    kept: tuple[Sentence, Mapping[str, str]] | None = None  # the last own input, to bring back
-    error: InputError | None = None
+    mode: str = "grid"
 
 
-def editor(desk: Desk, draft: Draft) -> None:
+def sentence_field(draft: Draft) -> None:
+    t, typed = translator(), draft.now.typed
+    options = {"placeholder": t("own.text_hint"), "label_visibility": "collapsed"}
+    bound(st.text_input, t("own.text"), "text", typed.text, _types(draft, "text"), **options)
+    if typed.text:
+        names = {head: t("own.head_named", name=t(f"head.{head}.name")) for head in heads.HEADS}
+        head = None if draft.now.is_edited else typed.vectors  # edited numbers are no longer any head's
+        layout = {"placeholder": t("own.head_edited"), "label_visibility": "collapsed", "width": 250}
+        menu(t("own.head"), "head", names, head, _types(draft, "vectors"), index=0 if head else None, **layout)
+
+
+def opener(panel: Panel) -> None:
+    # Not one of Streamlit's icons, whose font would add to every first visit.
+    words = f"{translator()('own.numbers')} {'▲' if panel.open else '▼'}"
+    st.button(words, key="open_editor", on_click=setter(panel, "open"), args=(not panel.open,))
+
+
+def editor(desk: Desk, draft: Draft, panel: Panel) -> None:
+    """Each part has a container, even when empty, so that a message does not remount what follows it."""
+    with st.container():
+        _about_the_sentence(draft, with_tokens=not panel.open)
+    with st.container():
+        if panel.open:
+            _panel(desk, draft, panel)
+    with st.container():  # below the grid, which must not move under the pointer
+        _way_back(draft)
+
+
+def _panel(desk: Desk, draft: Draft, panel: Panel) -> None:
     t = translator()
-
-    def switch(mode: str) -> None:
-        draft.mode, draft.error, draft.grid_result = mode, None, None
-
-    with st.container(border=True, key="editor"):
-        modes = {mode: t(f"own.{mode}") for mode in MODES}
-        segments(t("own.entry"), "mode", modes, draft.mode, switch, label_visibility="collapsed")
+    with st.container(border=True, key="editor", gap="xsmall"):
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            modes = {mode: t(f"own.{mode}") for mode in MODES}
+            segments(
+                t("own.numbers"), "mode", modes, panel.mode, setter(panel, "mode"), label_visibility="collapsed"
+            )
+            st.space("stretch")
+            for name, step, steps in (("undo", draft.undo, draft.earlier), ("redo", draft.redo, draft.later)):
+                icon = f":material/{name}:"
+                st.button(t(f"own.{name}"), key=name, icon=icon, on_click=step, disabled=not steps)
         with st.container():
-            if draft.error:
-                problem(draft.error)
+            if error := draft.now.errors.get(panel.mode):
+                problem(error)
         with st.container(gap="xsmall"):
-            {"type": _type, "grid": _grid, "paste": _paste, "file": _file}[draft.mode](desk, draft)
+            if panel.mode == "grid":
+                grids(draft)
+            elif panel.mode == "paste":
+                _paste(draft)
+            else:
+                _file(desk, draft)
 
 
-def _attempt(
-    desk: Desk, draft: Draft, make: Callable[[], Sentence], origin: Mapping[str, str] | None = None
-) -> None:
-    try:
-        sentence = make()
-    except InputError as error:
-        draft.error = error.with_traceback(None)
+def _types(draft: Draft, name: str) -> Callable[[Any], None]:
+    return lambda value: draft.type(**{name: value})
+
+
+def _about_the_sentence(draft: Draft, with_tokens: bool) -> None:
+    t, now = translator(), draft.now
+    with_tokens = with_tokens and "text" in now.origin
+    if error := now.errors.get("type"):
+        problem(error)
+    if not now.typed.text or not (now.typed.vectors == "untrained" or with_tokens):
         return
-    draft.error = None
-    if sentence is not desk.sentence:
-        draft.kept = sentence, origin or data_origin(sentence)
-        desk.show(*draft.kept)
-
-
-def _type(desk: Desk, draft: Draft) -> None:
-    t, typed = translator(), draft.typed
-
-    def sets(name: str) -> Callable[[Any], None]:
-        def change(value: Any) -> None:
-            draft.typed = replace(draft.typed, **{name: value})
-            if name != "text" and not draft.typed.text:  # try the head on the tokens already on screen
-                draft.typed = replace(draft.typed, text=" ".join(desk.sentence.tokens))
-            _attempt(desk, draft, draft.typed.sentence, typed_origin(draft.typed))
-
-        return change
-
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        bound(st.text_input, t("own.text"), "text", typed.text, sets("text"), placeholder=t("own.text_hint"))
-        names = {head: t(f"head.{head}.name") for head in heads.HEADS}
-        menu(t("own.head"), "head", names, typed.vectors, sets("vectors"), width=220)
-        if typed.vectors == "untrained":
+        if with_tokens:
+            tokens = [label(token) for token in now.sentence.tokens]
+            st.html(render("tokens.html", tokens=tokens, about=t("own.tokens", count=len(tokens))))
+        if now.typed.vectors == "untrained":
             for name, words, values in (("d", "d", heads.WIDTHS), ("seed", t("own.seed"), heads.SEEDS)):
                 limit = {"min_value": values[0], "max_value": values[-1], "width": 130}
-                bound(st.number_input, words, name, getattr(typed, name), sets(name), **limit)
-    if "text" in desk.origin:
-        tokens = [label(token) for token in desk.sentence.tokens]
-        st.html(render("tokens.html", tokens=tokens, about=t("own.tokens", count=len(tokens))))
+                bound(st.number_input, words, name, getattr(now.typed, name), _types(draft, name), **limit)
 
 
-def _grid(desk: Desk, draft: Draft) -> None:
-    import pandas as pd  # only here, so that the first screen does not wait for it
+def _way_back(draft: Draft) -> None:
+    t, shown = translator(), draft.now
 
-    t = translator()
-    keys = {name: f"grid_{name}_{draft.grids_made}" for name in "qkv"}
-    if draft.grid is None or draft.grid_result is not desk.sentence or keys["q"] not in st.session_state:
-        draft.grid = draft.grid_result = desk.sentence
-        draft.grids_made += 1
-        keys = {name: f"grid_{name}_{draft.grids_made}" for name in "qkv"}
-    start = draft.grid
+    def restore() -> None:
+        if draft.now is shown:  # a double click must not go back two steps
+            draft.undo()
 
-    def edited() -> Sentence:
-        matrices = {name: getattr(start, name).copy() for name in "qkv"}
-        for name, matrix in matrices.items():
-            for i, cells in st.session_state[keys[name]]["edited_rows"].items():
-                for j, value in cells.items():
-                    if value is None:
-                        raise InputError("grid_empty", name=name.upper(), row=i, column=j)
-                    matrix[int(i), int(j)] = value
-        return with_numbers(
-            start, start.tokens, matrices["q"], matrices["k"], matrices["v"], start.query_tokens
-        )
-
-    def apply() -> None:
-        _attempt(desk, draft, edited)
-        draft.grid_result = desk.sentence
-
-    st.caption(t("own.grid_about"))
-    for column, name in zip(st.columns(3), "qkv", strict=True):
-        matrix, tokens = getattr(start, name), start.queries if name == "q" else start.tokens
-        frame = pd.DataFrame(matrix, columns=[str(j) for j in range(matrix.shape[1])])
-        frame.insert(0, "token", [label(token) for token in tokens])
-        column.data_editor(
-            frame,
-            key=keys[name],
-            on_change=apply,
-            hide_index=True,
-            disabled=["token"],
-            column_config={"token": name.upper()},
-            height=min(len(frame), 7) * 30 + 38,
-            row_height=30,
-            alt=t(f"vectors.{name}"),
-        )
+    if shown.replaced and draft.earlier:
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="replaced"):
+            st.caption(t("own.replaced"), width="content")
+            st.button(t("own.restore"), key="restore", on_click=restore, type="tertiary", icon=":material/undo:")
 
 
-def _paste(desk: Desk, draft: Draft) -> None:
-    t = translator()
-
-    def apply() -> None:
-        draft.error = None
-        if not any(box.error for box in draft.boxes.values()):
-            pasted = {name: box.reading for name, box in draft.boxes.items() if box.reading}
-            current = " ".join(desk.sentence.tokens) if keeps_tokens(desk.sentence, pasted) else ""
-            queries = draft.query_tokens or (
-                "" if "q" in pasted else " ".join(desk.sentence.query_tokens or ())
-            )
-            _attempt(desk, draft, lambda: assemble(desk.sentence, pasted, draft.tokens or current, queries))
-
-    def sets(name: str) -> Callable[[str], None]:
-        def change(text: str) -> None:
-            setattr(draft, name, text)
-            apply()
-
-        return change
-
+def _paste(draft: Draft) -> None:
+    t, now = translator(), draft.now
     st.caption(t("paste.about"))
-    keys, queries = st.columns([2, 1])
-    with keys:
-        bound(
-            st.text_input,
-            t("paste.tokens"),
-            "tokens",
-            draft.tokens or "",
-            sets("tokens"),
-            placeholder=t("paste.tokens_hint"),
-        )
-    with queries:
-        bound(st.text_input, t("paste.queries"), "query_tokens", draft.query_tokens, sets("query_tokens"))
-    for column, (name, box) in zip(st.columns(3), draft.boxes.items(), strict=True):
-        rows, width = getattr(desk.sentence, name).shape
+    fields = (("tokens", "paste.tokens", t("paste.tokens_hint")), ("query_tokens", "paste.queries", None))
+    for column, (which, words, hint) in zip(st.columns([2, 1]), fields, strict=True):
         with column:
-            matrix_box(
-                name.upper(),
-                f"paste_{name}",
-                box,
-                apply,
-                placeholder=t("paste.keeps", rows=rows, columns=width),
-            )
+            bound(st.text_input, t(words), which, now.names[which], partial(draft.name, which), placeholder=hint)
+    for column, name in zip(st.columns(3), "qkv", strict=True):
+        rows, width = getattr(now.sentence, name).shape
+        box = replace(now.boxes[name])  # the box changes itself, and this version must stay as it is
+        keeps = t("paste.keeps", rows=rows, columns=width)
+        with column:
+            matrix_box(name.upper(), f"paste_{name}", box, partial(draft.paste, name, box), placeholder=keeps)
+    if now.waiting and not now.unread and "paste" not in now.errors:
+        notice(t("paste.waiting"))
+        st.button(t("paste.apply"), key="apply_pastes", on_click=draft.apply_pastes)
 
 
 def _file(desk: Desk, draft: Draft) -> None:
-    def load() -> None:
-        draft.error = None
-        if file := st.session_state.sentence_upload:
-            _attempt(desk, draft, lambda: read_sentence(file.getvalue()))
-            if not draft.error:
-                desk.open(**vars(own_view(desk.sentence)) | {"present": False})
+    t = translator()
 
-    about = translator()("own.file_about", limit=limits.MEGABYTES)
-    st.file_uploader(about, key="sentence_upload", on_change=load)
+    def load(name: str, data: bytes) -> None:
+        if draft.open_file(name, data):
+            desk.open(**asdict(own_view(draft.now.sentence)) | {"present": False})
+
+    uploader(t("own.file_about", limit=limits.MEGABYTES), "sentence_upload", load)
+    if draft.now.file:
+        st.text(t("own.opened", name=draft.now.file))
