@@ -125,7 +125,11 @@ class Draft:
     def paste(self, name: str, box: Box) -> None:
         now = self.now
         old = now.boxes[name]
-        if (box.text, box.file, box.decimal_comma) == (old.text, old.file, old.decimal_comma):  # a refused file
+        if (box.text, box.file, box.decimal_comma) == (
+            old.text,
+            old.file,
+            old.decimal_comma,
+        ):  # a refused file
             self.now = replace(now, boxes={**now.boxes, name: replace(box)})
             return
         waiting = now.waiting | {name} if box.is_filled else now.waiting - {name}

@@ -35,7 +35,9 @@ def sentence_field(draft: Draft) -> None:
         names = {head: t("own.head_named", name=t(f"head.{head}.name")) for head in heads.HEADS}
         head = None if draft.now.is_edited else typed.vectors  # edited numbers are no longer any head's
         layout = {"placeholder": t("own.head_edited"), "label_visibility": "collapsed", "width": 250}
-        menu(t("own.head"), "head", names, head, _types(draft, "vectors"), index=0 if head else None, **layout)
+        menu(
+            t("own.head"), "head", names, head, _types(draft, "vectors"), index=0 if head else None, **layout
+        )
 
 
 def opener(panel: Panel) -> None:
@@ -61,7 +63,12 @@ def _panel(desk: Desk, draft: Draft, panel: Panel) -> None:
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             modes = {mode: t(f"own.{mode}") for mode in MODES}
             segments(
-                t("own.numbers"), "mode", modes, panel.mode, setter(panel, "mode"), label_visibility="collapsed"
+                t("own.numbers"),
+                "mode",
+                modes,
+                panel.mode,
+                setter(panel, "mode"),
+                label_visibility="collapsed",
             )
             st.space("stretch")
             for name, step, steps in (("undo", draft.undo, draft.earlier), ("redo", draft.redo, draft.later)):
@@ -110,7 +117,9 @@ def _way_back(draft: Draft) -> None:
     if shown.replaced and draft.earlier:
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="replaced"):
             st.caption(t("own.replaced"), width="content")
-            st.button(t("own.restore"), key="restore", on_click=restore, type="tertiary", icon=":material/undo:")
+            st.button(
+                t("own.restore"), key="restore", on_click=restore, type="tertiary", icon=":material/undo:"
+            )
 
 
 def _paste(draft: Draft) -> None:
@@ -119,7 +128,9 @@ def _paste(draft: Draft) -> None:
     fields = (("tokens", "paste.tokens", t("paste.tokens_hint")), ("query_tokens", "paste.queries", None))
     for column, (which, words, hint) in zip(st.columns([2, 1]), fields, strict=True):
         with column:
-            bound(st.text_input, t(words), which, now.names[which], partial(draft.name, which), placeholder=hint)
+            bound(
+                st.text_input, t(words), which, now.names[which], partial(draft.name, which), placeholder=hint
+            )
     for column, name in zip(st.columns(3), "qkv", strict=True):
         rows, width = getattr(now.sentence, name).shape
         box = replace(now.boxes[name])  # the box changes itself, and this version must stay as it is
