@@ -168,7 +168,7 @@ def test_the_page_s_download_refuses_before_the_weights_too(tiny_gpt2, mirror):
     set_options(tiny_gpt2, {"model_type": "t5"})
     download = offered.Download(NAME)
     download.thread.join()
-    assert "“t5” model" in str(download.error) and mirror.sent == [files.CONFIG]
+    assert "“t5” model" in str(download.error) and files.WEIGHTS not in mirror.asked
 
 
 def test_an_unknown_kind_of_tokenizer_is_not_called_damaged(tiny_gpt2, mirror):

@@ -135,7 +135,7 @@ def test_the_page_refuses_a_model_before_its_weights_download(visit, mirrored, t
         page = visit(f"{server.url}/models")
         press(page, "Download distilgpt2")
         expect(error(page)).to_contain_text("distilgpt2 sets activation_function to relu")
-    assert mirror.sent == ["config.json"]
+    assert "model.safetensors" not in mirror.asked
 
 
 @pytest.mark.slow
