@@ -15,7 +15,7 @@ from attention.pretrained.model import Model
 from attention.pretrained.run import Head, Run
 from attention.settings import Settings
 
-KEPT_BYTES = 256_000_000  # 21 runs of 128 tokens through distilgpt2, or 7 through SmolLM2
+KEPT_BYTES = 128_000_000  # ten runs of 128 tokens through distilgpt2, or over a hundred of a short sentence
 PATIENCE = 0.3  # seconds between two reports to whoever waits
 Waiting = Callable[[int], object]  # is told how many passes are ahead; if it raises, the wait is given up
 
