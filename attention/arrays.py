@@ -58,8 +58,11 @@ def finite_matrix(name: str, values: ArrayLike) -> Floats:
     return array
 
 
-def checked_inputs(q: ArrayLike, k: ArrayLike, v: ArrayLike, fill: float) -> tuple[Floats, Floats, Floats]:
-    q, k, v = finite_matrix("Q", q), finite_matrix("K", k), finite_matrix("V", v)
+def checked_inputs(
+    q: ArrayLike, k: ArrayLike, v: ArrayLike, fill: float, check_finite: bool = True
+) -> tuple[Floats, Floats, Floats]:
+    checked = finite_matrix if check_finite else matrix
+    q, k, v = checked("Q", q), checked("K", k), checked("V", v)
     if q.shape[-1] != k.shape[-1]:
         raise InputError("widths_differ", q=q.shape[-1], k=k.shape[-1])
     if k.shape[-2] != v.shape[-2]:

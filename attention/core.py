@@ -30,21 +30,23 @@ def attend(
     *,
     scale: bool = True,
     fill: float = -np.inf,
+    check_finite: bool = True,
 ) -> Trace:
     """Attend with queries (..., n, d) to keys (..., m, d) that carry values (..., m, dv).
 
     `allowed` is boolean and broadcasts to (..., n, m); True means "may attend". Blocked scores are
     replaced by `fill`. With −∞ a blocked weight is exactly 0, and a row with no allowed key is all zeros.
+    Without `check_finite`, NaN and ∞ spread through the stages instead of being refused.
 
     Broadcasting matches axes from the right. Against (batch, heads, n, m), a (batch, 1, m) padding mask lands
     on the heads, silently if batch equals heads. Give it a head axis: `allowed[:, None]`.
     """
-    q, k, v = checked_inputs(q, k, v, fill)
+    q, k, v = checked_inputs(q, k, v, fill, check_finite)
     d = q.shape[-1]
 
     with np.errstate(over="ignore", invalid="ignore"):
         scores = q @ k.mT  # (n, m)
-    if not np.isfinite(scores).all():
+    if check_finite and not np.isfinite(scores).all():
         raise InputError("overflow", dtype=scores.dtype)
     allowed = checked_mask(allowed, scores.shape, v.shape)
 

@@ -112,9 +112,12 @@ def script_json(data: object) -> str:
 
 @cache
 def packed_plotly() -> Plotly:
-    """As gzip in base64 it takes two fifths of the room. static/standalone.js unpacks it."""
+    """As gzip in base64 it takes two fifths of the room. static/standalone.js unpacks it.
+
+    A higher level of compression would save 4% of that, and take half of a notebook's first output.
+    """
     code = plotly_file().read_bytes()
-    packed = base64.b64encode(gzip.compress(code, compresslevel=6, mtime=0)).decode()
+    packed = base64.b64encode(gzip.compress(code, compresslevel=4, mtime=0)).decode()
     return Plotly(_fingerprint(code.decode()), packed=packed)
 
 

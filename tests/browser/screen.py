@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 
 def cells(page):
-    return page.locator(".ae-frame .scatterlayer .textpoint text")
+    return page.locator(".ae-numbers span:not(:empty)")
 
 
 def labels(page, axis="y"):
@@ -81,7 +81,7 @@ def click_on(page, target):
 
 
 def smallest_text(page):
-    texts = page.locator(".ae-frame :is(.textpoint, .xtick, .ytick) text")
+    texts = page.locator(".ae-frame :is(.xtick, .ytick) text, .ae-numbers span")
     return min(texts.evaluate_all("all => all.map(x => parseFloat(getComputedStyle(x).fontSize))"))
 
 

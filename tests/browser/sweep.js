@@ -11,7 +11,7 @@ start().then(({ payload, tables, lang, words }) => {
   window.read = (view) => {
     board.show(payload, mapValues(tables, decode), translator(lang, words), { ...view, more: true });
     return {
-      cells: board.panels.map(({ element }) => texts(".textpoint text", element)),
+      cells: board.panels.map(({ element }) => texts(".ae-numbers span:not(:empty)", element)),
       titles: texts(".ae-main figcaption"),
       legends: texts(".ae-main .ae-legend"),
       formulas: texts(".ae-formula"),

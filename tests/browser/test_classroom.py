@@ -61,7 +61,7 @@ def test_keys_work_whatever_was_last_clicked(visit):
 
 def test_in_present_more_leaves_the_heatmap_and_the_clicker_free_and_escape_leaves(visit):
     page = visit("/?example=kucing&present=1&mask=window", 1280, 720)
-    expect(page.locator(".ae-keys")).to_be_in_viewport(ratio=1)
+    expect(page.locator(".ae-shortcuts")).to_be_in_viewport(ratio=1)
     press(page, "More")
     size = widget(page, "size").locator("input")
     size.fill("3")

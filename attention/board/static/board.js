@@ -160,7 +160,7 @@ export class Board {
       if (sides) fill(this.head, ...captionOf(sides));
       this.head.style.visibility = sides ? "" : "hidden";
       fill(this.row, ...(sides ? rowView(sides) : this.excuse(scene)));
-      const keys = h("p", { className: "ae-keys" }, t(this.host.slide ? "present.keys_slide" : "present.keys"));
+      const keys = h("p", { className: "ae-shortcuts" }, t(this.host.slide ? "present.keys_slide" : "present.keys"));
       fill(this.foot, ...(view.present || this.large ? [keys] : footOf(scene)));
       this.drawVectors(scene, Boolean(sides));
     }

@@ -71,7 +71,11 @@ export function controls(board) {
       view.stage,
       computed,
     );
-    hide.show(t("present.hide"), view.hide, view.present || view.hide || slide);
+    hide.show(
+      t("present.hide"),
+      view.hide,
+      view.present || view.hide || slide || hide.element.matches(":focus-within"),
+    );
     reveal.show(t("present.reveal"), view.hide);
     compare.show(t(view.compare === "off" ? "compare.start" : "compare.stop"), computed);
     present.show(t(view.present ? "present.stop" : "present.start"), !slide && !host.framed);

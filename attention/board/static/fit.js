@@ -1,6 +1,6 @@
 // Give a figure its pixel sizes, which only the browser can know. Plotly's automatic margins would
 // draw everything several times over.
-/** @import { Box, Figure, Heatmap, Room } from "./types.js" */
+/** @import { Box, Cell, Figure, Heatmap, Room } from "./types.js" */
 import { forPlotly, MOST_TICKS, ticksOf } from "./heatmap.js";
 import { clamp } from "./numbers.js";
 
@@ -35,8 +35,8 @@ export function fitChart({ data, layout }, room) {
   });
 }
 
-/** @param {Heatmap} plot @param {Figure} figure @param {Room} room @returns {Figure & {box: Box}} */
-export function fitHeatmap(plot, { data, layout }, room) {
+/** @param {Heatmap} plot @param {Figure & {cells: Cell[]}} figure @param {Room} room @returns {Figure & {box: Box, numberSize: number}} */
+export function fitHeatmap(plot, { data, layout, cells }, room) {
   const { rows, columns } = plot.values;
   /** @param {string | undefined} text */
   const title = (text) => (text ? titleSize(room) * 1.7 : 0);
@@ -49,7 +49,7 @@ export function fitHeatmap(plot, { data, layout }, room) {
     SMALLEST,
     room.size,
   );
-  const left = title(plot.yTitle) + rowLabels * rowSize + 12;
+  const left = Math.ceil(title(plot.yTitle) + rowLabels * rowSize + 12); // Plotly rounds its margins
   const across = Math.min((room.width - left - 4) / columns, room.size * 7);
 
   const x = ticksOf(plot.columns, clamp(Math.floor((across * columns) / line), 8, MOST_TICKS));
@@ -60,7 +60,7 @@ export function fitHeatmap(plot, { data, layout }, room) {
   const columnSize = level
     ? levelSize
     : clamp(Math.min(pitch / 1.1, (0.3 * room.height) / columnLabels), SMALLEST, room.size);
-  const top = title(plot.xTitle) + (level ? 1.3 : columnLabels) * columnSize + 10;
+  const top = Math.ceil(title(plot.xTitle) + (level ? 1.3 : columnLabels) * columnSize + 10);
   const tall = Math.max(room.height - top - 4, Math.min(120, 24 * rows));
   const down = Math.min(tall / rows, Math.max(across * 0.9, (line * y.tickvals.length) / rows));
 
@@ -76,14 +76,15 @@ export function fitHeatmap(plot, { data, layout }, room) {
     { ...note, text: forPlotly(plot.xTitle ?? ""), x: 0.5, y: 1, yanchor: "top", yshift: top },
     { ...note, text: forPlotly(plot.yTitle ?? ""), x: 0, y: 0.5, xanchor: "left", xshift: -left, textangle: -90 },
   ];
-  /** @param {any} trace */
-  const sized = (trace) => {
-    const size = Math.min(room.size, (across - 6) / widest(trace.text, room.family), down * 0.75);
-    return { ...trace, visible: size >= SMALLEST, textfont: { ...trace.textfont, size: Math.max(size, SMALLEST) } };
-  };
+  const numbers = widest(
+    cells.map(({ text }) => text),
+    room.family,
+  );
+  const numberSize = Math.min(room.size, (across - 6) / numbers, down * 0.75);
   return {
     box: { left, top, across, down, rows, columns },
-    data: data.map((trace) => (trace.name === "numbers" ? sized(trace) : trace)),
+    numberSize: numberSize >= SMALLEST ? numberSize : 0,
+    data,
     layout: {
       ...layout,
       ...plain(room),

@@ -1,5 +1,5 @@
 // A table of numbers as a Plotly figure. Its pixel sizes are left to fit.js.
-/** @import { Cells, Figure, Heatmap } from "./types.js" */
+/** @import { Cell, Cells, Figure, Heatmap } from "./types.js" */
 import { ALERT, colourAt, isDark, NEUTRAL, SHARES, SIGNED } from "./colours.js";
 import { range } from "./numbers.js";
 
@@ -36,10 +36,11 @@ export function cellText(plot, kinds, i, j) {
 }
 
 /**
- * @param {Heatmap} plot @param {{ink: string, paper: string}} page Its colours, for bare numbers and for the gaps.
- * @returns {Figure & {holds: string[]}} With the kinds of cell that it holds.
+ * @param {Heatmap} plot
+ * @returns {Figure & {holds: string[], cells: Cell[]}} With the kinds of cell that it holds, and, if they fit, its
+ *   numbers. Those are left to the caller: Plotly takes as long over 36 texts as over the heatmap itself.
  */
-export function figureOf(plot, { ink, paper }) {
+export function figureOf(plot) {
   const { rows, columns } = plot.values;
   const kinds = kindsOf(plot);
   const { scale, low, high } = scaleOf(plot);
@@ -54,7 +55,6 @@ export function figureOf(plot, { ink, paper }) {
   const fits = Math.max(rows, columns) <= MOST_NUMBERS;
   /** @type {any[]} */
   const data = [{ type: "heatmap", z, zmin: low, zmax: high, colorscale: scale, showscale: false }];
-  if (fits) data.push({ type: "scatter", mode: "lines", line: { color: paper, width: 2 }, ...gaps(rows, columns) });
 
   const styles = {
     empty: { fillpattern: hatch(NEUTRAL, 0.55) },
@@ -71,28 +71,19 @@ export function figureOf(plot, { ink, paper }) {
     data.push({ type: "scatter", mode: "lines", fill: "toself", line: { width: 0 }, ...outline, ...style });
   }
 
-  if (fits) {
-    // A layer of its own, on top of the hatching. Plotly never refills a point that it once drew empty.
-    const all = range(rows).flatMap((i) => range(columns).map((j) => ({ i, j, text: cellText(plot, kinds, i, j) })));
-    const cells = all.filter(({ text }) => text);
-    /** @param {number} value */
-    const inkOn = (value) => (isDark(colourAt(scale, (value - low) / (high - low))) ? "#fff" : "#000");
-    data.push({
-      type: "scatter",
-      name: "numbers",
-      mode: "text",
-      x: cells.map(({ j }) => j),
-      y: cells.map(({ i }) => i),
-      text: cells.map(({ text }) => forPlotly(text)),
-      textfont: { color: cells.map(({ i, j }) => (Number.isNaN(z[i][j]) ? ink : inkOn(z[i][j]))) },
-    });
-  }
+  /** @param {number} i @param {number} j @returns {Cell} */
+  const cell = (i, j) => {
+    const dark = isDark(colourAt(scale, (z[i][j] - low) / (high - low) || 0));
+    const ink = Number.isNaN(z[i][j]) ? "" : dark ? "#fff" : "#000";
+    return { i, j, text: cellText(plot, kinds, i, j), ink, marked: kinds.marked(i, j) };
+  };
+  const cells = fits ? range(rows).flatMap((i) => range(columns).map((j) => cell(i, j))) : [];
   const layout = {
     xaxis: { ...AXIS, side: "top", range: [-0.5, columns - 0.5] },
     yaxis: { ...AXIS, range: [rows - 0.5, -0.5] },
     showlegend: false,
   };
-  return { data, layout, holds };
+  return { data, layout, holds, cells };
 }
 
 const AXIS = {
@@ -117,19 +108,6 @@ export function ticksOf(tokens, most = MOST_TICKS) {
     return `${i} ${letters.length > 13 ? `${letters.slice(0, 12).join("")}…` : tokens[i]}`;
   };
   return { tickvals, ticktext: tickvals.map((i) => forPlotly(name(i))) };
-}
-
-/**
- * Lines between the cells. Given `xgap`, Plotly would encode a full-size picture on every redraw, and not one
- * pixel a cell.
- * @param {number} rows @param {number} columns
- */
-function gaps(rows, columns) {
-  const [right, bottom] = [columns - 0.5, rows - 0.5];
-  return {
-    x: [...range(rows).flatMap(() => [-0.5, right, null]), ...range(columns).flatMap((j) => [j - 0.5, j - 0.5, null])],
-    y: [...range(rows).flatMap((i) => [i - 0.5, i - 0.5, null]), ...range(columns).flatMap(() => [-0.5, bottom, null])],
-  };
 }
 
 /** @param {string} fgcolor @param {number} fgopacity */

@@ -11,9 +11,10 @@ export class Panel {
   constructor(onPick) {
     this.title = h("figcaption");
     this.plot = h("div", { className: "ae-plot", "aria-hidden": true }); // the table below says the same
+    this.numbers = h("div", { className: "ae-numbers", "aria-hidden": true });
     this.mark = h("div", { className: "ae-selected", hidden: true });
     this.tip = h("div", { className: "ae-tip" });
-    this.frame = h("div", { className: "ae-frame" }, this.plot, this.mark, this.tip);
+    this.frame = h("div", { className: "ae-frame" }, this.plot, this.numbers, this.mark, this.tip);
     this.legend = h("div", { className: "ae-legend" });
     this.pinned = h("p", { className: "ae-cell" });
     this.spoken = h("div", { className: "ae-spoken" });
@@ -45,12 +46,18 @@ export class Panel {
 
   /** @param {Heatmap} plot @param {Room} room @param {Say} t */
   drawHeatmap(plot, room, t) {
-    const figure = figureOf(plot, room);
-    const { data, layout, box } = fitHeatmap(plot, figure, room);
+    const figure = figureOf(plot);
+    const { data, layout, box, numberSize } = fitHeatmap(plot, figure, room);
     this.shown = { plot, box };
     this.frame.style.width = `${layout.width}px`;
     this.plot.style.height = `${layout.height}px`;
     Plotly.react(this.plot, data, layout, { staticPlot: true, displayModeBar: false });
+    const grid = `grid-template: repeat(${box.rows}, ${box.down}px) / repeat(${box.columns}, ${box.across}px)`;
+    this.numbers.style.cssText = `left: ${box.left}px; top: ${box.top}px; font-size: ${numberSize}px; ${grid}`;
+    /** @param {import("./types.js").Cell} cell */
+    const written = ({ text, ink, marked }) =>
+      h("span", { className: marked ? "ae-marked" : "", style: `color: ${ink || "inherit"}` }, text);
+    fill(this.numbers, ...figure.cells.map(written));
     write(this.tip, "");
     write(this.pinned, "");
     fill(this.legend, ...((plot.legend ?? true) ? legendOf(plot, figure.holds, t) : []));
@@ -63,6 +70,7 @@ export class Panel {
     this.frame.style.width = `${layout.width}px`;
     this.plot.style.height = `${layout.height}px`;
     fill(this.legend);
+    fill(this.numbers);
     Plotly.react(this.plot, data, layout, { staticPlot: false, displayModeBar: false });
   }
 
@@ -150,16 +158,10 @@ export function keepPanels(panels, count, parent, make) {
 
 /** The sizes and ink for figures inside `root`. @param {HTMLElement} root @param {boolean} large For a projector. */
 export function penOf(root, large) {
-  const style = getComputedStyle(root);
+  const { fontFamily: family, color: ink } = getComputedStyle(root);
   const usual = root.clientWidth > 700 ? 16 : 13;
   const size = large ? Math.max(22, Math.min(innerHeight / 27, innerWidth / 48)) : usual;
-  return {
-    size,
-    least: large ? 22 : 11,
-    family: style.fontFamily,
-    ink: style.color,
-    paper: style.getPropertyValue("--ae-paper").trim(),
-  };
+  return { size, least: large ? 22 : 11, family, ink };
 }
 
 /** Call `redraw` when the room, the fonts or the theme change. @param {HTMLElement} root @param {() => void} redraw @param {AbortSignal} signal */

@@ -1,5 +1,5 @@
 // The heatmaps on screen as one self-explaining figure, saved as PNG or SVG.
-/** @import { Figure, Side } from "./types.js" */
+/** @import { Cell, Figure, Side } from "./types.js" */
 import { save } from "./dom.js";
 import { figureOf, forPlotly, ticksOf } from "./heatmap.js";
 import { clamp } from "./numbers.js";
@@ -50,10 +50,10 @@ function posterOf(sides) {
   };
   for (const [index, side] of sides.entries()) {
     const plot = plots[index];
-    const figure = figureOf(plot, { ink: INK, paper: "#fff" });
+    const figure = figureOf(plot);
     const suffix = index ? String(index + 1) : "";
     const [x, y, left] = [`x${suffix}`, `y${suffix}`, (index * (labels + wide)) / inner];
-    data.push(...figure.data.map((trace) => ({ ...trace, xaxis: x, yaxis: y })));
+    data.push(...withNumbers(figure).map((trace) => ({ ...trace, xaxis: x, yaxis: y })));
     const domain = [left, Math.min(1, left + wide / inner)];
     layout[`xaxis${suffix}`] = { ...figure.layout.xaxis, ...ticks.x, title: { text: plot.xTitle }, domain, anchor: y };
     layout[`yaxis${suffix}`] = {
@@ -78,6 +78,20 @@ function posterOf(sides) {
   }
   Object.assign(data[0], { showscale: plots[0].colourKey !== false, colorbar: { thickness: 16, outlinewidth: 0 } });
   return { data, layout };
+}
+
+/** A picture must hold its numbers itself. @param {Figure & {cells: Cell[]}} figure */
+function withNumbers({ data: [colours, ...marks], cells }) {
+  if (!cells.length) return [colours, ...marks];
+  const numbers = {
+    type: "scatter",
+    mode: "text",
+    x: cells.map(({ j }) => j),
+    y: cells.map(({ i }) => i),
+    text: cells.map(({ text }) => forPlotly(text)),
+    textfont: { color: cells.map(({ ink }) => ink || INK) },
+  };
+  return [{ ...colours, xgap: 2, ygap: 2 }, ...marks, numbers];
 }
 
 /** Plotly breaks no lines itself. A Chinese character takes the room of two or three letters. @param {string} text @param {number} letters */

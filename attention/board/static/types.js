@@ -96,8 +96,9 @@
  * @property {number} [row] Of a large table, the row for screen readers.
  * @property {(i: number, j: number) => string[]} [explain] One cell's arithmetic.
  *
+ * @typedef {{i: number, j: number, text: string, ink: string, marked: boolean}} Cell No ink means the page's own.
  * @typedef {{data: any[], layout: any}} Figure
- * @typedef {{width: number, height: number, size: number, least: number, family: string, ink: string, paper: string}} Room
+ * @typedef {{width: number, height: number, size: number, least: number, family: string, ink: string}} Room
  * @typedef {{left: number, top: number, across: number, down: number, rows: number, columns: number}} Box
  */
 

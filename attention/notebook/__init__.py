@@ -1,0 +1,1 @@
+"""`show`: the board in a notebook, on one's own tensors."""

@@ -1,0 +1,60 @@
+"""What is odd about one head's numbers, and the likely cause."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from attention.arrays import Floats, Mask
+from attention.i18n import Localised, in_every_language
+from attention.text import number
+
+ROUNDING = 0.02  # how far from 1 a row of bfloat16 or printed weights may sum
+
+
+def about_weights(weights: Floats, allowed: Mask | None = None) -> Localised:
+    """Empty if every row sums to 1."""
+    broken = np.isnan(weights).any(axis=1)
+    if broken.any():
+        first = int(broken.argmax())
+        empty = allowed is not None and not allowed[broken].any()
+        return in_every_language("show.nan_empty" if empty else "show.nan", count=broken.sum(), row=first)
+    with np.errstate(invalid="ignore", over="ignore"):
+        sums = weights.sum(axis=1, dtype=float)
+        off = ~(np.abs(sums - 1) <= ROUNDING)
+        if (weights < 0).any():
+            return in_every_language("show.negative" if not off.any() else "show.scores")
+        if not off.any():
+            return {}
+        first = int(off.argmax())
+        details = {"count": off.sum(), "rows": len(sums), "row": first, "total": number(sums[first])}
+        cause = _cause(weights, sums, off)
+    found, why = in_every_language("show.sums", **details), in_every_language(f"show.cause.{cause}")
+    return {lang: f"{found[lang]} {why[lang]}" for lang in found}
+
+
+def _cause(weights: Floats, sums: Floats, off: Mask) -> str:
+    if (np.abs(weights.sum(axis=0, dtype=float) - 1) <= ROUNDING).all():
+        return "axis"
+    if (sums[off] == 0).all():
+        return "empty"
+    if abs(sums.sum() - 1) <= ROUNDING and len(sums) > 1:
+        return "whole"
+    triangle = np.tri(*weights.shape, dtype=bool)
+    if (sums <= 1 + ROUNDING).all() and np.array_equal(weights > 0, triangle) and not triangle.all():
+        return "mask_after"
+    holes = (weights == 0) & (
+        triangle if not weights[~triangle].any() else True
+    )  # zeros that no causal mask made
+    if (holes.any() or np.ptp(sums) < ROUNDING) and 0.5 < sums.mean() < 1.5 and (sums > 1).any():
+        return "dropout"
+    return "scores" if weights.max() > 1 + ROUNDING else "other"
+
+
+def about_vectors(vectors: Mapping[str, Floats], scores: Floats) -> Localised:
+    """Empty if all is finite."""
+    for name, values in vectors.items():
+        if not np.isfinite(values).all():
+            index = np.argwhere(~np.isfinite(values))[0].tolist()
+            value = number(values[tuple(index)])
+            return in_every_language("show.not_finite", name=name.upper(), index=index, value=value)
+    return {} if np.isfinite(scores).all() else in_every_language("show.overflow", dtype=scores.dtype)

@@ -1,0 +1,73 @@
+"""A payload for every head of a stack."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from itertools import product
+
+import numpy as np
+
+from attention import masks
+from attention.arrays import Floats, Mask
+from attention.board.payload import Payload, Result, identified, outline
+from attention.board.tables import Tables
+from attention.core import attend
+from attention.notebook.findings import about_vectors, about_weights
+from attention.notebook.stack import Stack
+from attention.settings import FILLS, Settings, View
+
+
+def payloads(stack: Stack, tables: Tables) -> tuple[list[list[list[Payload]]], View]:
+    """By item of the batch, layer and head; and the view that they open on."""
+    layers, _, heads, n, m = stack.shape
+    numbers, given = {name: stack.numbers(name) for name in stack.arrays}, stack.masks()
+    causal = masks.causal(n, n_keys=m)
+    variant = "causal" if given is None or all((mask == causal).all() for mask in given) else "given"
+    view = View("none" if given is None else variant, scale=stack.scale, fill=stack.fill, variant=variant)
+
+    def one(blank: Payload, item: int, layer: int, head: int) -> Payload:
+        own = {name: values[layer][item, head] for name, values in numbers.items()}
+        allowed = None if given is None else given[layer][item, head]
+        if stack.computed:
+            sent = vectors_payload(blank, own, causal if allowed is None else allowed, view, tables)
+        else:
+            sent = weights_payload(blank, own["weights"], allowed, view.settings, tables)
+        sent["source"] = stack.source(layer, head)
+        return sent
+
+    blanks = [outline(keys, queries) for keys, queries in stack.names()]
+    return [
+        [[one(blank, item, layer, head) for head in range(heads)] for layer in range(layers)]
+        for item, blank in enumerate(blanks)
+    ], view
+
+
+def vectors_payload(
+    blank: Payload, vectors: Mapping[str, Floats], allowed: Mask, view: View, tables: Tables
+) -> Payload:
+    names = {name: tables.add(values) for name, values in vectors.items()}
+    sent = identified(blank, [*names.values(), tables.add(allowed)])
+    for mask, scale in product(("none", view.variant), (True, False)):
+        with np.errstate(invalid="ignore"):  # NaN is shown here, not refused
+            in_force = None if mask == "none" else allowed
+            trace = attend(
+                *vectors.values(), in_force, scale=scale, fill=FILLS[view.fill], check_finite=False
+            )
+        stages = {name: tables.add(values) for name, values in vars(trace).items()}
+        sent["results"].append(_result(sent, Settings(mask, fill=view.fill, scale=scale), stages))
+    sent["vectors"], sent["warning"] = names, about_vectors(vectors, trace.scores)
+    return sent
+
+
+def weights_payload(
+    blank: Payload, weights: Floats, allowed: Mask | None, settings: Settings, tables: Tables
+) -> Payload:
+    """Without a mask nothing is called blocked, not even an exact zero."""
+    names = {"weights": tables.add(weights)} | ({} if allowed is None else {"allowed": tables.add(allowed)})
+    sent = identified(blank, names.values())
+    sent["results"], sent["stages"] = [_result(sent, settings, names)], ["weights"]
+    sent["warning"] = about_weights(weights, allowed)
+    return sent
+
+
+def _result(sent: Payload, settings: Settings, names: dict[str, str]) -> Result:
+    return {"sentence": sent["id"], "settings": asdict(settings), "tables": names}
