@@ -6,6 +6,7 @@ from attention.errors import InputError
 from attention.inputs.matrices import parse_matrix
 from attention.inputs.tokens import tokenize
 from attention.layer import multi_head
+from attention.notebook.page import show
 from attention.practice.diagnosis import diagnose
 
 __all__ = [
@@ -17,5 +18,6 @@ __all__ = [
     "parse_matrix",
     "positions",
     "pretrained",
+    "show",
     "tokenize",
 ]
