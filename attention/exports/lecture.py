@@ -1,0 +1,65 @@
+"""A lecture as one page: each slide's text, and the numbers for its board."""
+
+import base64
+import gzip
+from collections.abc import Iterable
+from dataclasses import asdict
+from pathlib import Path
+
+from attention.board import page
+from attention.board.payload import words
+from attention.board.tables import Tables
+from attention.errors import InputError
+from attention.exports.slides import Slide, at_line, read_slides
+from attention.i18n import LOCALES, Translator
+
+STATIC = Path(__file__).parent / "static"
+SHIPPED = ("causal-mask", "whole-layer")
+PICTURE_MEGABYTES = 50  # in one page
+
+
+def shipped(name: str, lang: str) -> Path:
+    return LOCALES / lang / "lectures" / f"{name}.md"
+
+
+def lecture_page(file: Path, lang: str | None = None) -> str:
+    """With no `lang`, the board speaks the language of the first view that names one."""
+    return slides_page(read_slides(file, lang or "en"), lang, file.stem)
+
+
+def slides_page(
+    slides: Iterable[Slide], lang: str | None, name: str, *, plotly: page.Plotly | None = None, home: str = ""
+) -> str:
+    """`name` stands in for a title, and `home` is the address of the site that the page belongs to."""
+    tables, text_size = Tables(), 0
+    kept: list[Slide] = []
+    boards: list[object] = []
+    for slide in slides:
+        kept.append(slide)
+        if shown := slide.shown:
+            lang = lang or shown.lang
+            view = shown.view.change(present=False)
+            boards.append({"payload": page.carried(shown.sentence, view, tables), "view": asdict(view)})
+        else:
+            boards.append(None)
+        text_size += len(slide.html) * 3 // 4  # nearly all of it pictures, in base64
+        with at_line(slide.line):
+            if tables.size > page.MOST_BYTES:
+                raise InputError("lecture_numbers", limit=page.MEGABYTES)
+            if text_size > PICTURE_MEGABYTES * 10**6:
+                raise InputError("lecture_pictures", limit=PICTURE_MEGABYTES)
+
+    t = Translator(lang or "en")
+    data = {"lang": t.lang, "words": words(t.lang), "tables": tables.named, "boards": boards}
+    packed = gzip.compress(page.script_json(data).encode(), compresslevel=6, mtime=0)  # slides repeat a lot
+    return page.document(
+        STATIC / "lecture.js",
+        {"packed": base64.b64encode(packed).decode()},
+        t,
+        kept[0].title or name,
+        template="lecture.html",
+        styles=[STATIC / "lecture.css"],
+        plotly=plotly,
+        slides=kept,
+        home=home,
+    )

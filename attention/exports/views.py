@@ -1,0 +1,95 @@
+"""Which of a lecture's links are views, and what they show. Where the app would fall back, this refuses."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from urllib.parse import parse_qsl, urlsplit
+
+from attention.errors import InputError, excerpt
+from attention.exports.beside import read_beside
+from attention.i18n import LANGUAGES
+from attention.inputs.files import read_sentence
+from attention.links import base_view, linked_sentence, view_from
+from attention.sentence import Sentence
+from attention.settings import CHOICES, View, choose, own_view
+
+APP = "http://localhost:8501"
+PARAMETERS = {
+    "file": {*CHOICES, "lang"},
+    "explore": {*CHOICES, "lang", "example", "data", "text", "vectors", "d", "seed"},
+    "models": {*CHOICES, "lang", "example", "model", "text", "layer", "head", "whole", "generated", "off"},
+}
+TELLING = {"example", "data", "text", "model", "mask", "scale", "stage", "row", "compare"}
+PICKED_UP = re.compile(r"utm_\w+|\w+clid|embed\w*")  # what mail, chat and hosts add to an address
+
+
+@dataclass(frozen=True)
+class Shown:
+    sentence: Sentence
+    view: View
+    origin: Mapping[str, str]  # the parameters that name the sentence in Explore, if any do
+    lang: str | None  # the link's own
+
+
+def open_view(address: str, folder: Path, lang: str) -> Shown | None:
+    """None for a link that stays a link: a lesson, an exercise, or any other site."""
+    link = parameters(address)
+    kind = _kind(address, link)
+    if kind is None:
+        return None
+    if unknown := [name for name in link if name not in PARAMETERS[kind]]:
+        raise InputError("lecture_parameter", name=excerpt(unknown[0]))
+    own_lang = choose("lang", link["lang"], LANGUAGES) if "lang" in link else None
+    if kind == "models" and "example" not in link:  # with one, Models was showing a recorded head
+        return Shown(*_model_head(link, own_lang or lang), {}, own_lang)
+
+    problems: list[InputError] = []
+    origin: Mapping[str, str] = {}
+    if kind == "file":
+        sentence = read_sentence(read_beside(folder, address))
+        base = own_view(sentence)
+    else:
+        named = link if kind == "explore" else {"example": link["example"]}
+        sentence, origin = linked_sentence(named, own_lang or lang, problems)
+        base = base_view(sentence, origin)
+    view = view_from(link, base, len(sentence.q), problems)
+    if problems:
+        raise problems[0]
+    return Shown(sentence, view, origin, own_lang)
+
+
+def parameters(address: str) -> dict[str, str]:
+    try:
+        pairs = parse_qsl(urlsplit(address).query, keep_blank_values=True)
+    except ValueError:
+        raise InputError("lecture_address", address=excerpt(address, 60)) from None
+    return {name: value for name, value in pairs if not PICKED_UP.fullmatch(name)}
+
+
+def _kind(address: str, link: Mapping[str, str]) -> str | None:
+    parts = urlsplit(address)
+    page = PurePosixPath(parts.path.lower().removesuffix("index.html"))
+    kind = "models" if page.name == "models" else "explore"
+    ours = link.keys() & PARAMETERS[kind]
+    if page.suffix == ".json":
+        return "file" if ours or not parts.netloc else None
+    if page.name in ("learn", "practice") or parts.scheme not in ("", "http", "https", "file"):
+        return None
+    if address.startswith(("?", "/?")) or (address.startswith(f"{APP}/") and page.name in ("", "models")):
+        return kind
+    # The app may be on any host and under any path, so only its parameters tell it from another site.
+    return kind if ours & TELLING and 2 * len(ours) >= len(link) else None
+
+
+def _model_head(link: Mapping[str, str], lang: str) -> tuple[Sentence, View]:
+    from attention.pretrained import files, offered
+    from attention.pretrained.link import open_link
+
+    if not files.has_extra():
+        raise InputError("model_needs_extra")
+    names = offered.offered()
+    name = names[choose("model", link.get("model", offered.usual_model(lang)), tuple(names))]
+    if not files.is_ready(name):
+        raise InputError("lecture_model", name=name)
+    return open_link(link, lang)
