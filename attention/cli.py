@@ -10,6 +10,8 @@ from attention.i18n import LANGUAGES, Translator
 from attention.practice import command as check
 from attention.ui.launch import serve
 
+LECTURE_ENDINGS = (".md", ".markdown")
+
 
 def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
@@ -19,19 +21,22 @@ def main(arguments: list[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # not every console can print √ or Chinese
     language = argparse.ArgumentParser(add_help=False)
-    language.add_argument("--lang", choices=LANGUAGES, default="en")
-    t = Translator(language.parse_known_args(arguments)[0].lang)
+    language.add_argument("--lang", choices=LANGUAGES)
+    t = Translator(language.parse_known_args(arguments)[0].lang or "en")
     parser = argparse.ArgumentParser(prog="attention-explorer", description=t("cli.about"))
     commands = parser.add_subparsers(dest="command", required=True)
     check.add_arguments(commands.add_parser("check", parents=[language], help=t("cli.check")), t)
     export = commands.add_parser("export", parents=[language], help=t("cli.export"))
     export.add_argument("file", type=Path)
     export.add_argument("page", type=Path)
+    commands.add_parser("site", parents=[language], help=t("cli.site")).add_argument("folder", type=Path)
     options = parser.parse_args(arguments)
     try:
         if options.command == "check":
             return check.run(options, t)
-        return export_page(options.file, options.page, t)
+        if options.command == "site":
+            return export_site(options.folder, t)
+        return export_page(options.file, options.page, options.lang)
     except InputError as error:
         print(error.message(t), file=sys.stderr)
     except OSError as error:
@@ -39,15 +44,43 @@ def main(arguments: list[str] | None = None) -> int:
     return 2
 
 
-def export_page(file: Path, page: Path, t: Translator) -> int:
+def export_page(file: Path, page: Path, lang: str | None) -> int:
     from attention.board.page import saved_page
+    from attention.exports.lecture import lecture_page
     from attention.inputs.files import read_sentence
     from attention.settings import own_view
 
-    sentence = read_sentence(file.read_bytes())
-    page.parent.mkdir(parents=True, exist_ok=True)
-    page.write_text(saved_page(sentence, own_view(sentence), t), "utf-8", newline="\n")
+    if page.suffix.lower() in (*LECTURE_ENDINGS, ".json") or page.resolve() == file.resolve():
+        raise InputError("page_is_source", page=page)
+    if file.suffix.lower() in LECTURE_ENDINGS or file.name.lower().endswith(".md.txt"):  # Notepad adds .txt
+        html = lecture_page(file, lang)
+    else:
+        sentence = read_sentence(file.read_bytes())
+        html = saved_page(sentence, own_view(sentence), Translator(lang or "en"))
+    write_whole(page, html)
     return 0
+
+
+def export_site(folder: Path, t: Translator) -> int:
+    from attention.exports.site import site_files
+
+    for name, text in site_files():
+        write_whole(folder / name, text)
+    print(t("cli.site_written", page=folder / "index.html"))
+    return 0
+
+
+def write_whole(path: Path, text: str) -> None:
+    """A full disk or an interruption leaves the old file, and never half of the new one."""
+    unfinished = path.parent / f".{path.name}.part"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        unfinished.write_text(text, "utf-8", newline="\n")
+        unfinished.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    finally:
+        unfinished.unlink(missing_ok=True)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,54 @@
+"""Reading a board with no server against independent numbers, and walking a lecture by its keys."""
+
+from playwright.sync_api import expect
+
+from tests.browser.screen import written
+from tests.plain import plain_trace
+
+NUMBERS = """board => [...board.querySelectorAll(".ae-main .ae-panel")]
+    .map(panel => [...panel.querySelectorAll(".textpoint text")].map(x => x.textContent))"""
+SPILLS = """[document.documentElement, ...document.querySelectorAll(".ae-current, .ae-current > div")]
+    .flatMap(x => [x.scrollWidth - x.clientWidth, x.scrollHeight - x.clientHeight]).filter(x => x > 1)"""
+
+
+def expected_numbers(sentence, view):
+    """For each heatmap, the text of its cells."""
+
+    def cells(settings):
+        trace = plain_trace(sentence, **vars(settings))
+        table = trace[view.stage]
+        if view.hide:
+            return ["?"] * table.size
+        shown = table[trace["allowed"] | (table > 0)] if view.stage == "weights" else table.ravel()
+        return [x.replace("inf", "∞") for x in written(shown)]
+
+    return [cells(settings) for settings in (view.settings, view.other) if settings]
+
+
+def expect_numbers(within, sentence, view):
+    expected = expected_numbers(sentence, view)
+    expect(within.locator(".ae-main .textpoint text")).to_have_text([x for side in expected for x in side])
+    assert within.locator(".ae-board").evaluate(NUMBERS) == expected
+
+
+def walk(page, slides, every_stage=False):
+    """From the first slide to the last, flipping both switches on each. Nothing may scroll."""
+    current = page.locator(".ae-current")
+    for number, slide in enumerate(slides, 1):
+        expect(current.locator("h1")).to_have_text(slide.title)
+        assert (page.url.partition("#")[2], page.evaluate(SPILLS)) == (str(number), [])
+        if slide.shown:
+            sentence, view = slide.shown.sentence, slide.shown.view
+            expect_numbers(current, sentence, view)
+            steps = [("h", {"hide": False})] if view.hide else []
+            steps += [("m", {"mask": view.variant if view.mask == "none" else "none"})]
+            steps += [("s", {"scale": not view.scale})]
+            stages = zip("12345", ("scores", "scale", "mask", "weights", "output"), strict=True)
+            steps += [(key, {"stage": stage}) for key, stage in stages if every_stage]
+            for key, change in steps:
+                page.keyboard.press(key)
+                view = view.change(**change)
+                expect_numbers(current, sentence, view)
+                assert page.evaluate(SPILLS) == [], (number, key)
+        page.keyboard.press("PageDown")
+    expect(page.locator(".ae-count")).to_have_text(f"{len(slides)} / {len(slides)}")

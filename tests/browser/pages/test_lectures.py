@@ -1,0 +1,128 @@
+"""A lecture's page, with the network off."""
+
+import re
+
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from attention.cli import main
+from attention.exports.lecture import SHIPPED, shipped
+from attention.exports.slides import read_slides
+from attention.exports.views import parameters
+from attention.i18n import LANGUAGES
+from attention.inputs.examples import examples
+from attention.inputs.heads import Typed
+from attention.settings import View
+from tests.browser.pages.slides import SPILLS, expect_numbers, walk
+from tests.browser.screen import download, flip, overflow, press, segment, share
+
+KUCING = examples()["kucing"]
+THREE = """# One
+[view](?example=kucing&row=2&hide=1&present=1)
+---
+# Two
+![a picture](tall.png)
+---
+# Three
+[view](?example=kucing&mask=causal)
+"""
+
+
+@pytest.fixture
+def give(bare, tmp_path):
+    """Export a lecture, from a file or from text, and open it."""
+
+    def open_page(lecture, width=1280, height=720, at="", **options):
+        if isinstance(lecture, str):
+            Image.new("RGB", (900, 3000), "teal").save(tmp_path / "tall.png")
+            (tmp_path / "lecture.md").write_text(lecture, "utf-8")
+            lecture = tmp_path / "lecture.md"
+        assert main(["export", str(lecture), str(tmp_path / "page.html")]) == 0
+        page = bare((tmp_path / "page.html").as_uri() + at, width, height, offline=True, **options)
+        page.wait_for_selector(".ae-current")
+        return page
+
+    return open_page
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("lang", LANGUAGES)
+@pytest.mark.parametrize("name", SHIPPED)
+def test_a_shipped_lecture_by_keys_at_720p(give, name, lang):
+    file = shipped(name, lang)
+    walk(give(file), list(read_slides(file, lang)), every_stage=lang == "en")
+
+
+def test_a_slide_keeps_its_state_and_the_address_names_it(give):
+    page = give(THREE)
+    current = page.locator(".ae-current")
+    for key in ("m", "r", "End"):
+        page.keyboard.press(key)
+    expect_numbers(current, KUCING, View("causal"))  # the keys were the first slide's alone
+    flip(current, "scale")  # the clicker must work with a control in focus
+    for key in ("PageUp", "PageUp", "PageUp"):
+        page.keyboard.press(key)
+        assert page.evaluate(SPILLS) == []
+    expect(current.locator(".ae-headline")).to_have_text("“tidur” looks most at “kucing” (53%)")
+    assert page.url.endswith("#1")
+    page.evaluate("location.hash = 3")
+    expect_numbers(current, KUCING, View("causal", scale=False))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("at", "title"), [("#3", "Three"), ("#99", "Three"), ("#nonsense", "One")])
+def test_an_address_opens_its_slide(give, at, title):
+    expect(give(THREE, at=at).locator("h1:visible")).to_have_text(title)
+
+
+@pytest.mark.slow
+def test_much_text_and_every_comparison_fit_the_screen(give):
+    words = "\n".join(f"- Point {i}, which goes on for a while." for i in range(8))
+    page = give(f"# Long\n{words}\n\n[view](?example=kucing&mask=causal)")
+    press(page, "Compare")
+    for label, compare in (("Mask on", "mask"), ("√d on", "scale"), ("Fill", "fill"), ("Two masks", "masks")):
+        segment(page, "compare", label)
+        expect_numbers(page, KUCING, View("causal", compare=compare))
+        assert page.evaluate(SPILLS) == []
+
+
+@pytest.mark.slow
+def test_on_a_phone_it_is_a_handout(give):
+    page = give(THREE, 390, 844, at="#3")
+    expect(page.locator("h1:visible")).to_have_text(["One", "Two", "Three"])
+    expect(page.get_by_role("heading", name="Three")).to_be_in_viewport()
+    last = page.locator(".ae-slide").last
+    flip(last, "mask")
+    expect_numbers(last, KUCING, View())
+    page.evaluate("scrollTo(0, 0)")
+    expect(page).to_have_url(re.compile("#1$"))
+    expect_numbers(page.locator(".ae-slide").first, KUCING, View(hide=True))
+    assert overflow(page)[0] == 0
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("size", [(1280, 720), (390, 844)])
+def test_it_prints_one_slide_a_page_with_boards_not_yet_seen(give, size):
+    page = give(THREE, *size, color_scheme="dark")
+    for options in ({"prefer_css_page_size": True}, {"format": "A4"}):
+        assert len(re.findall(rb"/Type /Page\b", page.pdf(**options))) == 3
+    expect(page.locator(".ae-board")).to_have_count(2)
+    expect(page.locator("html")).not_to_have_attribute("data-layout", "paper")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("text", ["the+cat+sat", "the+cat+" + "x" * 2000], ids=["link", "file"])
+def test_a_slide_copied_from_share_opens_on_the_same_numbers(visit, give, tmp_path, text):
+    link = f"/?text={text}&mask=causal&scale=0&row=1&compare=fill"
+    page = visit(link, permissions=["clipboard-read", "clipboard-write"])
+    share(page, "Files")
+    (tmp_path / "sentence.json").write_bytes(download(page, "Save the sentence file"))
+    press(page, "Stop comparing")  # the saved file still compares, and the slide must not
+    share(page, "Link")
+    press(page, "Copy as a slide")
+    expect(page.get_by_role("button", name="Copied")).to_be_visible()
+    slide = page.evaluate("navigator.clipboard.readText()")
+    assert ("(sentence.json?" in slide) == (len(text) > 2000)
+    sentence = Typed(parameters(link)["text"]).sentence()
+    expect_numbers(give(f"# Before\n{slide}", at="#2"), sentence, View("causal", scale=False))
