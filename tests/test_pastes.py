@@ -66,6 +66,10 @@ def test_shared_pastes(case):
         "=== Step 2: scores (QK^T / sqrt(d)) ===\n[[1 2]\n [3 4]]",
         "1. Queries\n**Q** = [[1, 2], [3, 4]].",
         "Tokens: ['a', 'b']\nQ[0] =\n[[1, 2], [3, 4]]",
+        "# a b\n1 2\n3 4",
+        "shape: (2, 2)\n1 2\n3 4",
+        "   3  4\n7  1  2\n8  3  4",
+        r"Q &= \begin{bmatrix} 1 & 2 \\ 3 & 4 \end{bmatrix} \tag{1} \\",
         "d = 2\n1 2\n3 4",
         "Q = 1 2\n    3 4",
         "Q = 1, 2; 3, 4",
@@ -112,8 +116,10 @@ def test_a_word_beside_each_row_is_its_token(text):
     assert (reading.labels, reading.values.tolist()) == (("rain", "fell"), [[1, 2], [3, 4]])
 
 
-@pytest.mark.parametrize("form", ["{} → [1, 2]", "{}: [1, 2]", "{}\t1\t2"])
-@pytest.mark.parametrize("token", ["[CLS]", "<s>", "##ur", ",", ".", "New York", "猫", "True", "'s", '"'])
+@pytest.mark.parametrize("form", ["{} → [1, 2]", "{}: [1, 2]", "{}: (1, 2)", "{}\t1\t2"])
+@pytest.mark.parametrize(
+    "token", ["[CLS]", "<s>", "##ur", ",", ".", "New York", "size", "猫", "True", "'s", '"']
+)
 def test_any_token_can_name_a_row(form, token):
     tokens = ("we", token, "go")
     assert read_matrix("\n".join(map(form.format, tokens)), IN_APP).labels == tokens
@@ -174,6 +180,12 @@ def test_a_flat_list(text):
         ("True 0.5\n1 2", "“True”"),
         ("New York 1 2\nis 3 4", "“York”"),
         ("d0 d1\n5 0.5 0.25\n9 0.1 0.9", "row numbers or data"),
+        ("a  b\n5  1  2\n9  3  4", "row numbers or data"),
+        ("1. 1 2\n2. 3 4", "Delete the numbering"),
+        ("a 1\nb 2\n÷ 2", "“÷ 2” looks like a factor or a division"),
+        ("Q/2 = [[1, 2], [3, 4]]", "factor"),
+        ("# 1 2\n3 4", "“#”"),
+        ("10:30 1 2", "“10:30”"),
         ("1,0;0,1", "rows of whole numbers"),
         ("a,1,2\nb,3,4\nmade by me", "“made by me” has no numbers"),
         ("[" * 33 + "1" + "]" * 33, "the limit is 32"),

@@ -25,8 +25,10 @@ def spaced_header(headings: list[str], lines: list[str], body: Grid) -> list[str
     header = headings[-1].split()
     if len(headings) > 1 and len(header) == 1 and _aligned(headings[-2], lines[-1]):  # the index has a name
         return ["", *headings[-2].split()]
-    if len(header) != len(body[0]) - 1 or headings[-1].rstrip().endswith(("=", ":")):
+    if len(header) == len(body[0]):
         return header
+    if len(header) != len(body[0]) - 1 or headings[-1].rstrip().endswith(("=", ":")):
+        return []
     index = [row[0] for row in body]
     if _aligned(headings[-1], lines[-1]) or (headings[-1][0].isspace() and counts_up(index)):
         return ["", *header]
@@ -35,7 +37,12 @@ def spaced_header(headings: list[str], lines: list[str], body: Grid) -> list[str
     # The spacing was lost on the way, so "d0 d1" may head two columns or be a title above three.
     numbered = counts_up([re.sub(r"^\D*+", "", name) for name in header])
     rest_are_fractions = all("." in cell for row in body for cell in row[1:])
-    if numbered or (len(body) > 1 and (rest_are_fractions or counts_up(index, (int(index[0][:9]),)))):
+    in_columns = "  " in headings[-1].strip()
+    if (
+        numbered
+        or in_columns
+        or (len(body) > 1 and (rest_are_fractions or counts_up(index, (int(index[0][:9]),))))
+    ):
         raise InputError("index_or_data", line=excerpt(headings[-1].strip()))
     return []
 
@@ -58,11 +65,13 @@ def _is_heading(row: list[str], below: list[str], last_row: list[str], separator
     has_corner = cells[0].lower() in LABEL_HEADINGS or not row[0]
     if has_corner and len(below) > 1 and below in (cells, cells[1:]):
         return True  # the same tokens along both sides
+    if aligned and all(map(str.isdecimal, cells)):
+        return True
     if counts_up(numbers):  # pandas numbers the columns
         labelled = counts_up(below) or mostly_words(below)
         if cells == numbers and len(cells) == len(last) - 1:
-            return aligned or (labelled and separator == " ") or _has_empty_corner(row, last_row)
-        if cells[1:] == numbers and cells[0].lower() in LABEL_HEADINGS:
+            return (labelled and separator == " ") or _has_empty_corner(row, last_row)
+        if cells[1:] == numbers and cells[0].lower() in LABEL_HEADINGS and len(cells) == len(last):
             return cells[0].lower() != "no" or not mostly_words(below)  # among words, "no" is one more
         if cells[:-1] == numbers and cells[-1].lower() in LABEL_HEADINGS and is_word(last[-1]):
             return len(numbers) > 1

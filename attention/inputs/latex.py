@@ -17,7 +17,7 @@ ROW_END = regex.compile(r"\\\\(?:\[[\w.]++\])?|\\cr\b")
 # What only sets type: maths mode, brackets, spaces, rules, and the matrix's shape.
 LAYOUT = regex.compile(
     r"""\$ | \\[\[\]()] | \\(?:left|right|[bB]igg?[lr]?) \ ?(?:[\[\]().]|\\[{}])
-    | \\(?:begin|end)\{(?:equation|align|aligned|gather|displaymath|center)\*?\} | \\label\{[^{}]*+\}
+    | \\(?:begin|end)\{(?:equation|align|aligned|gather|displaymath|center)\*?\} | \\(?:label|tag)\{[^{}]*+\}
     | \\(?:q?quad|displaystyle|hline|toprule|midrule|bottomrule)\b | \\phantom\{[^{}]*+\}
     | (?:\\in\ ?\\mathbb\{R\}\^|_)\{\d++\ ?\\times\ ?\d++\}""",
     regex.VERBOSE,
@@ -66,7 +66,7 @@ def _inside(text: str, options: Options) -> tuple[str, tuple[str, ...]]:
     if not before.rstrip().endswith(("=", ":")) and "=" in before:  # in LaTeX, a new line parts nothing
         raise InputError("factor", text=excerpt(before.rpartition("=")[2].strip()))
     titles = check_before(before, options)
-    check_after(_bare(text[end.end() :]).lstrip("]"))
+    check_after(_bare(text[end.end() :]).lstrip("]").replace("\\\\", ""))
     return text[begin.end() : end.start()], titles
 
 

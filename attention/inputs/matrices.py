@@ -25,6 +25,7 @@ from attention.inputs.tables import read_table
 PIECE = regex.compile(r"[-+]?[\w.]++|--++|\S|[\n\t]")  # a number, a word or a mark
 PIECES_IN_A_CELL = 6  # with its separator, as in np.float64(0.5), or "0,5";
 TRUTH_LETTER = regex.compile(r"(?<![^\s,;|&\[(])[TF](?![^\s,;|&\])])", regex.IGNORECASE)
+OPENS_ROUND = regex.compile(r"\s*+(?:\([\s(]*+|\{[\s{]*+)[-+.\d]")  # tuples, and Mathematica's lists
 TUPLE = regex.compile(r"(?:^|[:=→>])[ \t]*+\([\s(]*+[-+.\d][-+.\de/ ]*+,", regex.MULTILINE)
 ROUND_TO_SQUARE = str.maketrans("(){}", "[][]")
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "cp1252"]  # what our users' spreadsheets save
@@ -44,8 +45,8 @@ def read_matrix(text: str, options: Options) -> Reading:
         text = TRUTH_LETTER.sub(lambda letter: "True" if letter[0] in "Tt" else "False", text)
     if is_latex(text):
         return read_latex(text, options)
-    if "[" not in text and (regex.match(r"\s*+(?:\([\s(]*+|\{[\s{]*+)[-+.\d]", text) or TUPLE.search(text)):
-        text = text.translate(ROUND_TO_SQUARE)  # tuples, and Mathematica's lists
+    if not has_brackets(text) and (OPENS_ROUND.match(text) or TUPLE.search(text)):
+        text = text.translate(ROUND_TO_SQUARE)
     return read_brackets(text, options) if has_brackets(text) else read_table(text, options)
 
 

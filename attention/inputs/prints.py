@@ -12,13 +12,15 @@ CONTINUATION = regex.compile(r" *+\.\.\.:?(?: |$)")
 OUTPUT = regex.compile(r"\bOut ?\[\d++\]:")
 COMMENT_MARK = regex.compile(r" *+(?:#{1,2}>?|//|%)(?: |$|(?=\[|\w++\())")
 A_NUMBER = regex.compile(r"(?<![\w.])\.?\d|\b(?:true|false|inf|nan)\b", regex.IGNORECASE)
-# Only a shape: "torch.Size([3, 2])" anywhere, or the lines "Q.shape = (3, 2)" and "[3 rows x 2 columns]".
 SIZE = r"(?:torch\.Size|TensorShape)\(\[[\d, ]*+\]\)"
-SHAPE = regex.compile(
-    rf"""^[\w .:=]{{0,40}}{SIZE}\ *+$ | {SIZE} | ^\ *+\[\d++\ rows\ x\ \d++\ columns\]
-    | ^[\w .]{{0,30}}(?:shape|size|bentuk|形状)[\w ]{{0,20}}+[:=]?\ *+[(\[][\d, ]++[)\]]\ *+$""",
-    regex.IGNORECASE | regex.MULTILINE | regex.VERBOSE,
+PRINTED_SIZE = regex.compile(
+    rf"^[\w .:=]{{0,40}}{SIZE} *+$|{SIZE}|^ *+\[\d++ rows x \d++ columns\]", regex.MULTILINE
 )
+SHAPE_LINE = regex.compile(
+    r"^[\w .]{0,30}(?:shape|size|bentuk|形状)[\w ]{0,20}+[:=]? *+\([\d, ]++\) *+$",
+    regex.IGNORECASE | regex.MULTILINE,
+)
+TUPLE_AT_END = regex.compile(r"\([-+.\d, ]++\),? *+$", regex.MULTILINE)
 R_COLUMNS = regex.compile(r"^ *+(?:\[,\d++\] *+)++$", regex.MULTILINE)
 R_ROW = regex.compile(r"^ *+\[\d++,\](?= ++[-\w])", regex.MULTILINE)
 R_VECTOR = regex.compile(r"^ *+\[\d++\](?= ++[-\w])", regex.MULTILINE)
@@ -31,7 +33,7 @@ COLUMN_BLOCK = regex.compile(
 def unwrap(text: str) -> str:
     text = _without_quotes(FENCE.sub("", text))
     lines = _uncommented(_without_prompts(OUTPUT.sub("", text).split("\n")))
-    text = SHAPE.sub("", "\n".join(lines))
+    text = _without_shapes("\n".join(lines))
     if block := COLUMN_BLOCK.search(text):
         raise InputError("wrapped_columns", text=excerpt(" ".join(block[0].split())))
     return _from_r(text)
@@ -68,6 +70,13 @@ def _uncommented(lines: list[str]) -> list[str]:
     if any(A_NUMBER.search(line) for line, mark in zip(lines, marks, strict=True) if not mark):
         return lines
     return [line[mark.end() :] if mark else line for line, mark in zip(lines, marks, strict=True)]
+
+
+def _without_shapes(text: str) -> str:
+    """`size: (3, 2)` states a shape, unless it is one of several words that each have a vector."""
+    text = PRINTED_SIZE.sub("", text)
+    rest = SHAPE_LINE.sub("", text)
+    return text if "[" not in rest and TUPLE_AT_END.search(rest) else rest
 
 
 def _from_r(text: str) -> str:

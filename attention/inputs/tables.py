@@ -22,6 +22,8 @@ NOTE = re.compile(r'"?(?:notes?|source|catatan|sumber|注|备注|来源) ?: *+[^
 SERIES_FOOTER = re.compile(r"(?:Name: .{1,80}, )?(?:Length: \d++, )?dtype: \w++ *+")
 QUOTED_CELL = re.compile(r'(?<![^\n,;\t])"(?![,;\s])(?:[^"\t]|""){1,500}+"(?![^\n,;\t])')
 HOLDS_A_ROW = re.compile(r"[,;] ?[-+.]?\d|\d[,;]")
+ENDS_IN_TIMES = re.compile(r"(?:[^\s;|]++ ){0,3}[^\s;|]*[*×·]")
+STARTS_WITH_OPERATOR = re.compile(r" *+[*×/÷] ?[\d√][^\s,;|]*+ *+")
 TOTALS = {"total", "totals", "sum", "jumlah", "合计", "总计"}
 
 
@@ -35,9 +37,7 @@ def read_table(text: str, options: Options) -> Reading:
     lines = [line for line in lines if not (RULE.fullmatch(line) or COMMENT.match(line) or NOTE.match(line))]
     if not lines:
         raise InputError("empty")
-    for line in lines[: min(MOST_HEADINGS, len(lines) - 1)]:
-        if line.rstrip(FILLER).endswith(("*", "×", "·")) and is_factor(line) and _is_one_cell(line):
-            raise InputError("factor", text=excerpt(line.strip(FILLER)))
+    _check_for_factors(lines)
 
     reading = read_typed_rows(lines, options) or _read_lines(lines, options)
     return replace(reading, skipped=reading.skipped + tuple(excerpt(note.strip(FILLER)) for note in notes))
@@ -78,6 +78,7 @@ def _read_body(lines: list[str], header: list[str], body: Grid, separator: str, 
     header, body = _without_empty_edges(header, body)
     _check_titles(titles, header, options)
     _check_rows(lines[len(titles) :], body)
+    _check_numbering(body)
     labels, header, body = take_labels(header, body)
     reading = to_numbers(body, options, commas_are_decimal=separator == ";")
     if len(labels) > 2 and labels[-1].lower().rstrip(":") in TOTALS and _ends_with_sums(reading.values):
@@ -101,8 +102,21 @@ def _check_rows(lines: list[str], body: Grid) -> None:
             raise InputError("line_without_numbers", line=excerpt(line.strip(FILLER)))
 
 
-def _is_one_cell(line: str) -> bool:
-    return len(line.split()) <= 4 and not re.search(r"[\t;|]|,\D", line.strip(FILLER))
+def _check_numbering(body: Grid) -> None:
+    """`1.` and `2.` start the items of a list, but are also how NumPy prints one and two."""
+    is_numbered = all(row[0] == f"{i}." for i, row in enumerate(body, 1))
+    rest = [cell for row in body for cell in row[1:]]
+    if is_numbered and len(body) > 1 and rest and not any(cell.endswith(".") for cell in rest):
+        raise InputError("numbered_rows")
+
+
+def _check_for_factors(lines: list[str]) -> None:
+    """`1.0e+03 *` above the rows, or `/ 2` at either end, has a number and so could pass for a row."""
+    above = [line.strip(FILLER) for line in lines[:-1][:MOST_HEADINGS]]
+    factors = [line for line in above if ENDS_IN_TIMES.fullmatch(line) and is_factor(line)]
+    factors += [line for line in (lines[0], lines[-1]) if STARTS_WITH_OPERATOR.fullmatch(line)]
+    if factors:
+        raise InputError("factor", text=excerpt(factors[0].strip()))
 
 
 def _on_one_line(cell: re.Match[str]) -> str:

@@ -18,6 +18,7 @@ SCALED = re.compile(
     | (?<![\w)])(?<![\w)]\ ) [×*÷/] \ ?√?\d | (?:[×*÷/]|\bx)\ ?1[,.]?00
     | (?:\btimes|(?:multiplied|divided|scaled)\ by|factor(?:\ of)?|dikali(?:kan)?|dibagi|乘以|除以)
       [ :=]{0,3}√?\d
+    | ^(?:-[QKV]|[QKV]\ ?[×*÷/]\ ?[\d√]\w*+) \ ?[=:]?$
     | \bin\ (?:thousands|millions|percent) | \bdalam\ (?:ribuan|jutaan|persen) | \(%\)""",
     re.IGNORECASE | re.VERBOSE,
 )

@@ -11,7 +11,7 @@ from attention.inputs.rows import split_rows
 from attention.inputs.titles import check_title
 
 NAMED_LINE = regex.compile(r" *+(?:[-*•] ++)?(.{1,80}?) *+(?:→|->|=>|[:=≈])\s*+([-+.√\d].*+)")
-LEAD_IN = regex.compile(r"(.{0,80}(?:[:=≈]|\b(?:is|are|adalah|yaitu)|[是为]))\s*+(.++)")
+LEAD_IN = regex.compile(r"((?!\s*+[-+.\d]).{0,80}(?:[:=≈]|\b(?:is|are|adalah|yaitu)|[是为]))\s*+(.++)")
 AND = regex.compile(r"[,;]? (?:and|dan) | ?和 ?")
 BETWEEN_NUMBERS = regex.compile(r"[,;]?\s++|;")
 SURELY_DECIMAL = regex.compile(r"(?<!\d)0,(?:5|\d\d)|,0\d")  # 0,25 and 1,05

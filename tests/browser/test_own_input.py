@@ -1,4 +1,4 @@
-"""Typing, editing, pasting and uploading on Explore. Under `equal-scores`, each output is a running mean of V."""
+"""Typing, editing, pasting and uploading. Under `equal-scores`, each output is a running mean of V."""
 
 import json
 import random
