@@ -105,11 +105,48 @@ def overflow(Q, K):
     return e / e.sum(axis=1, keepdims=True)
 
 
+def wrong_scale(Q, K):
+    return softmax(np.where(future(Q), -np.inf, Q @ K.T / np.sqrt(100 * Q.shape[1])))
+
+
+def wrong_scale__times(Q, K):
+    return softmax(np.where(future(Q), -np.inf, Q @ K.T * np.sqrt(Q.shape[1])))
+
+
+def mask_times_infinity(Q, K):
+    return softmax(scores(Q, K) + future(Q) * -np.inf)
+
+
+def softmax_whole_table(Q, K):
+    return softmax(np.where(future(Q), -np.inf, scores(Q, K)), axis=None)
+
+
+def no_keepdims(Q, K):
+    s = np.where(future(Q), -np.inf, scores(Q, K))
+    e = np.exp(s - s.max())
+    return e / e.sum(axis=1)
+
+
+def weights_transposed(Q, K):
+    return softmax(np.where(future(Q), -np.inf, scores(Q, K))).T
+
+
+def reshape_for_transpose(Q, K):
+    return softmax(np.where(future(Q), -np.inf, Q @ K.reshape(-1, len(K)) / np.sqrt(Q.shape[1])))
+
+
+def zeros_blocked(Q, K):
+    s = np.tril(scores(Q, K))
+    return softmax(np.where(s == 0, -np.inf, s))
+
+
 RIGHT = (with_a_loop, additive, renormalised, single_precision)
 WRONG = (
     *(no_scaling, divided_by_d, no_mask, zero_fill, zero_fill__tiny, mask_after_softmax, mask_added),
     *(mask_added__upper, mask_transposed, mask_inverted, mask_inverted__added, diagonal_blocked),
-    *(diagonal_blocked__large, softmax_axis, qk_swapped, overflow),
+    *(diagonal_blocked__large, softmax_axis, qk_swapped, overflow, wrong_scale, wrong_scale__times),
+    *(mask_times_infinity, softmax_whole_table, no_keepdims, weights_transposed, reshape_for_transpose),
+    zeros_blocked,
 )
 
 

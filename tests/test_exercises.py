@@ -1,6 +1,7 @@
 """The exercises, their variants and the teacher's key."""
 
 import csv
+import hashlib
 import json
 
 import numpy as np
@@ -8,7 +9,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from attention.i18n import LANGUAGES, Translator
-from attention.practice import feedback
+from attention.practice import feedback, solutions
 from attention.practice.exercises import EXERCISES, exercise
 from tests import students
 from tests.support import EN, refusal, worked
@@ -58,7 +59,9 @@ def test_variants_differ_and_can_be_done_by_hand(name):
     assert np.isin(numbers, range(13)).all()
 
 
-@pytest.mark.parametrize(("yes", "no"), [("True", "False"), ("1", "0"), ("0", "-inf"), ("0", "−∞")])
+@pytest.mark.parametrize(
+    ("yes", "no"), [("True", "False"), ("T", "F"), ("1", "0"), ("0", "-inf"), ("0", "−∞")]
+)
 def test_a_mask_in_any_spelling(yes, no):
     def written(rule):
         return "\n".join(" ".join(yes if rule(i, j) else no for j in range(4)) for i in range(4))
@@ -86,14 +89,64 @@ def test_answers_in_other_forms():
 def test_every_exercise_has_its_words(lang):
     for name in EXERCISES:
         texts = {
-            feedback.wording(exercise(name), part, Translator(lang)) for part in ("task", "hint1", "hint2")
+            solutions.wording(exercise(name), part, Translator(lang)) for part in ("task", "hint1", "hint2")
         }
-        assert len(texts) == 3 and "<table" in feedback.solution(exercise(name), Translator(lang))
+        assert len(texts) == 3 and "<table" in solutions.solution(exercise(name), Translator(lang))[0]
 
 
 def test_the_key_holds_each_variant_with_its_answer():
-    _, *rows = csv.reader(feedback.answer_key("homework", range(3, 6), EN).decode("utf-8-sig").splitlines())
+    _, *rows = csv.reader(solutions.answer_key("homework", range(3, 6), EN).decode("utf-8-sig").splitlines())
     assert [row[0] for row in rows] == ["3", "4", "5"]
-    for _, _, inputs, answer in rows:
+    for _, _, inputs, answer, _ in rows:
         q, k, v = (np.array(json.loads(inputs)[name]) for name in "QKV")
         assert_allclose(json.loads(answer), students.with_a_loop(q, k) @ v, atol=5e-5)
+
+
+@pytest.mark.parametrize(("name", "words"), [("one-row", "weights of row 1"), ("prefix", "first 3 tokens")])
+def test_the_key_says_what_was_asked(name, words):
+    assert words in solutions.answer_key(name, range(1, 2), EN).decode()
+
+
+PUBLISHED = {  # digests of variants 0 to 11 and 0 to 299, as the first release drew them
+    "average": ("393a1652fbda", "78ecf4ea70dc"),
+    "causal-mask": ("f22b803c8ede", "bd98441380f4"),
+    "one-row": ("2a35dfed5da5", "35fadc8e177b"),
+    "homework": ("b071669304f2", "1c27427306db"),
+    "padding": ("7741b733da88", "da864f0406ec"),
+    "window": ("3108c19c4afb", "aac0ee467892"),
+    "prefix": ("d77e8e6a6fb3", "8041d63f22fb"),
+    "spot-the-slip": ("c3866ef8ab4f", "f46cf04c5f94"),
+}
+
+
+@pytest.mark.parametrize("name", PUBLISHED)
+@pytest.mark.parametrize("count", [12, pytest.param(300, marks=pytest.mark.slow)])
+def test_variants_keep_their_numbers(name, count):
+    sentences = (exercise(name, variant).sentence for variant in range(count))
+    numbers = "".join(str(np.c_[s.q, s.k, s.v].astype(int).tolist()) for s in sentences)
+    assert hashlib.sha256(numbers.encode()).hexdigest()[:12] in PUBLISHED[name]
+
+
+@pytest.mark.parametrize(("filler", "mistakes"), [(0.25, ["empty-row-leaks"]), (np.nan, [])])
+def test_only_the_empty_row_is_blamed_when_only_it_is_wrong(filler, mistakes):
+    for variant in range(6):
+        x = exercise("padding", variant)
+        answer = solved_with_a_loop(x).round(2)
+        answer[0] = filler
+        diagnosis = x.check(answer)
+        assert diagnosis.mistakes == mistakes and "Row 0 has no allowed key" in feedback.verdict(
+            diagnosis, EN
+        )
+
+
+def test_a_coincidence_is_not_stated_as_fact():
+    words = feedback.verdict(exercise("homework", 4).check("4, 3.5, 4"), EN)
+    assert "cannot tell" in words and "plain average" in words
+
+
+def test_whole_numbers_do_not_pass_for_two_decimals():
+    x = exercise("homework", 95)
+    assert not x.check("6 5 4").correct and x.check("6 5 4").coarse
+    assert (
+        x.check("6 5.01 4.05").correct and x.check("6 5.01 4.01").correct
+    )  # the second from rounded weights

@@ -1,19 +1,29 @@
 """The `check` command."""
 
+import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from attention.i18n import Translator
+from attention.practice.check import check
 
 
 def add_arguments(parser: ArgumentParser, t: Translator) -> None:
-    parser.add_argument("file", type=Path)
+    parser.add_argument("file", type=Path, metavar="FILE", help=t("cli.check_file"))
+    parser.add_argument("name", nargs="?", metavar="NAME", help=t("cli.check_name"))
+    parser.add_argument("--heads", type=int, metavar="N", help=t("cli.check_heads"))
+    parser.add_argument("--no-causal", dest="causal", action="store_false", help=t("cli.check_no_causal"))
 
 
 def run(options: Namespace, t: Translator) -> int:
-    from attention.practice.check import check_file
-    from attention.practice.feedback import report
+    from attention.practice.check.files import load
+    from attention.practice.check.subject import Failure
 
-    outcomes = check_file(options.file)
-    print(report(outcomes, t))
-    return 0 if all(outcome.passed for outcome in outcomes) else 1
+    try:
+        code = load(options.file, options.name)
+    except Failure as failure:
+        print(*(message.text(t) for message in failure.messages), sep="\n", file=sys.stderr)
+        return 2
+    report = check(code, causal=options.causal, heads=options.heads, lang=t.lang)
+    print(report)
+    return 0 if report.passed else 1

@@ -1,5 +1,6 @@
 """Is an answer right and, if not, which known slips reproduce it?"""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -9,25 +10,34 @@ from numpy.typing import ArrayLike
 from attention.arrays import Floats, Mask, finite_matrix, real_array
 from attention.core import attend
 from attention.errors import InputError
-from attention.inputs.cells import Options
+from attention.inputs.cells import Options, Reading
 from attention.inputs.matrices import read_matrix
-from attention.practice.rounding import allowance
-from attention.practice.slips import SLIPS, Attempt, attempts, wrong_masks
+from attention.practice.answer import Answer, Cause, causes
+from attention.practice.method import Method
+from attention.practice.rounding import decimals_of
+from attention.practice.slips import SHORTCUTS, in_order, wrong_masks
 
-MACHINE = 1e-4  # relative error that float32, or a print with four decimals, can explain
+UNLISTED = {*SHORTCUTS, "empty-row-nan"}  # explained in words, but no ids of the public list
 
 
 @dataclass(frozen=True, eq=False)
 class Diagnosis:
-    mistakes: list[str]  # ids of the slips that reproduce the answer; empty if it is right or none fits
     kind: str  # what the answer was taken for: "weights", "output" or "mask"
     answer: Floats
     expected: Floats
     wrong: Mask  # the cells that differ
+    causes: tuple[Cause, ...] = ()  # each gives this answer, so the numbers cannot tell them apart
+    coarse: bool = False  # rounding too coarsely gives it too
+    decimals: int = 0
 
     @property
     def correct(self) -> bool:
         return not self.wrong.any()
+
+    @property
+    def mistakes(self) -> list[str]:
+        """Ids of the slips that reproduce the answer; empty if it is right or none fits."""
+        return in_order([name for cause in self.causes for name in cause.slips if name not in UNLISTED])
 
     @property
     def first_wrong_row(self) -> int:
@@ -48,7 +58,7 @@ def diagnose(
 
 
 def examine(
-    answer: ArrayLike,
+    answer: ArrayLike | Reading,
     q: ArrayLike,
     k: ArrayLike,
     v: ArrayLike,
@@ -57,50 +67,42 @@ def examine(
     scale: bool = True,
     kinds: tuple[str, ...] = ("output", "weights"),
     rows: slice = slice(None),
-    by_hand: bool = True,
     other_masks: Mapping[str, Mask] | None = None,
 ) -> Diagnosis:
-    """`diagnose`, with the choices that exercises and `check` need."""
+    """`diagnose`, with the choices that exercises need."""
     q, k, v = (finite_matrix(name, x).astype(float) for name, x in zip("QKV", (q, k, v), strict=True))
     trace = attend(q, k, v, allowed, scale=scale)
     if trace.output.ndim != 2:
         raise InputError("one_at_a_time", shape=trace.weights.shape)
-    right = Attempt(trace.masked)
-    slips = list(attempts(q, k, v, trace.allowed, scale, other_masks or {}))
+    right = Method(trace.allowed, math.sqrt(q.shape[1]) if scale else 1.0)
 
-    def judge(kind: str, given: Floats) -> Diagnosis:
-        def table(attempt: Attempt) -> Floats:
-            return (attempt.weights if kind == "weights" else attempt.weights @ v)[rows]
-
-        def misses(attempt: Attempt, rounded: bool) -> Mask:
-            values = table(attempt)
-            room = _printing_error(given) + MACHINE * np.abs(values)
-            if rounded:
-                room = np.maximum(room, allowance(attempt, q.shape[1], v, kind)[rows])
-            return ~((np.abs(given - values) <= room) | (np.isnan(given) & np.isnan(values)))
-
-        def fitting(rounded: bool) -> list[str]:
-            # A slip that changes nothing on these inputs explains nothing.
-            real = [x for x in slips if not np.allclose(table(x[1]), expected, rtol=1e-9, atol=1e-12)]
-            return _in_order({name for name, attempt in real if not misses(attempt, rounded).any()})
-
-        expected = getattr(trace, kind)[rows]
-        wrong = misses(right, rounded=False)
-        mistakes = fitting(rounded=False) if wrong.any() else []
-        # Many decimals that match a slip exactly are no accident of rounding, however close they come.
-        if wrong.any() and by_hand and not (mistakes and _printing_error(given) < 0.001):
-            wrong = misses(right, rounded=True)
-            mistakes = (mistakes or fitting(rounded=True)) if wrong.any() else []
-        return Diagnosis(mistakes, kind, given, expected, wrong)
-
+    given, decimals = numbers_of(answer)
     shapes = {kind: getattr(trace, kind)[rows].shape for kind in kinds}
-    verdicts = [judge(kind, given) for kind, given in _readings(answer, shapes).items()]
-    return min(verdicts, key=lambda x: (not x.correct, not x.mistakes, x.wrong.mean(), _distance(x)))
+    answers = [Answer(x, kind, decimals, q, k, v, right, rows) for kind, x in shaped(given, shapes).items()]
+    verdicts = [_judge(x, other_masks or {}) for x in answers]
+    return min(verdicts, key=lambda x: (not x.correct, not (x.causes or x.coarse), x.wrong.mean(), _gap(x)))
 
 
-def examine_mask(answer: ArrayLike, allowed: Mask, other_masks: Mapping[str, Mask]) -> Diagnosis:
+def _judge(answer: Answer, other_masks: Mapping[str, Mask]) -> Diagnosis:
+    wrong, found = answer.misses(answer.expected), []
+    if wrong.any():
+        found = causes(answer, other_masks, by_hand=False)
+        # Many decimals that match a slip exactly are no accident of rounding, however close they come.
+        if not (found and answer.decimals > 2):
+            wrong = answer.misses_by_hand(answer.right)
+    if not wrong.any():
+        return Diagnosis(answer.kind, answer.values, answer.expected, wrong)
+    coarse = answer.is_coarse() and not (found and answer.decimals > 2)
+    if not coarse and (answer.decimals <= 2 or not found):
+        # At two decimals, a slip worked by hand is as likely as one that matches to the digit.
+        rounded = causes(answer, other_masks, by_hand=True)
+        found = list({cause.slips: cause for cause in rounded + found}.values())
+    return Diagnosis(answer.kind, answer.values, answer.expected, wrong, (*found,), coarse, answer.decimals)
+
+
+def examine_mask(answer: ArrayLike | Reading, allowed: Mask, other_masks: Mapping[str, Mask]) -> Diagnosis:
     """Check a mask written as True/False, 1/0 or 0/−inf."""
-    given = _readings(answer, {"mask": allowed.shape})["mask"]
+    given = shaped(numbers_of(answer)[0], {"mask": allowed.shape})["mask"]
     if ((given == 0) | (given <= -1e4)).all():
         written = given == 0
     elif np.isin(given, (0, 1)).all():
@@ -108,18 +110,25 @@ def examine_mask(answer: ArrayLike, allowed: Mask, other_masks: Mapping[str, Mas
     else:
         raise InputError("answer_not_mask")
     wrong = written != allowed
-    slips = {
-        name for name, mask in {**wrong_masks(allowed), **other_masks}.items() if (mask == written).all()
-    }
-    mistakes = _in_order(slips) if wrong.any() else []
-    return Diagnosis(mistakes, "mask", written.astype(float), allowed.astype(float), wrong)
+    masks = {**wrong_masks(allowed), **other_masks} if wrong.any() else {}
+    found = tuple(Cause((name,)) for name, mask in masks.items() if (mask == written).all())
+    return Diagnosis("mask", written.astype(float), allowed.astype(float), wrong, found)
 
 
-def _readings(answer: ArrayLike, shapes: Mapping[str, tuple[int, ...]]) -> dict[str, Floats]:
-    """The answer as each kind of table whose shape it fits. A flat list fits one row or one column."""
+def numbers_of(answer: ArrayLike | Reading) -> tuple[Floats, int]:
+    """The answer's numbers, and how many decimals they were given to."""
     if isinstance(answer, str):
-        answer = read_matrix(answer, Options(answer=True)).values
+        answer = read_matrix(answer, Options(answer=True))
+    if isinstance(answer, Reading):
+        # NumPy drops trailing zeros, so the longest number sets the precision. 1/3 has no last digit.
+        written = answer.decimals[np.isfinite(answer.decimals)]
+        return answer.values, max(int(written.max()), 0) if written.size else decimals_of(answer.values)
     given = real_array("answer", answer).astype(float)
+    return given, decimals_of(given)
+
+
+def shaped(given: Floats, shapes: Mapping[str, tuple[int, ...]]) -> dict[str, Floats]:
+    """The answer as each kind of table whose shape it fits. A flat list fits one row or one column."""
     fits = {
         kind: given.reshape(shape)
         for kind, shape in shapes.items()
@@ -131,16 +140,5 @@ def _readings(answer: ArrayLike, shapes: Mapping[str, tuple[int, ...]]) -> dict[
     return fits
 
 
-def _printing_error(given: Floats) -> float:
-    """Half of the last digit shown, taking at least two decimals and at most four."""
-    finite = given[np.isfinite(given)]
-    decimals = next((n for n in (2, 3) if np.allclose(finite, finite.round(n), rtol=0, atol=1e-9)), 4)
-    return 0.5 * 10**-decimals + 1e-9
-
-
-def _distance(diagnosis: Diagnosis) -> float:
+def _gap(diagnosis: Diagnosis) -> float:
     return float(np.nanmean(np.nan_to_num(np.abs(diagnosis.answer - diagnosis.expected), posinf=0)))
-
-
-def _in_order(names: set[str]) -> list[str]:
-    return [name for name in SLIPS if name in names] + sorted(names - set(SLIPS))

@@ -1,9 +1,10 @@
-"""The exercises. Each variant number gives other numbers, the same on every machine."""
+"""The exercises. A variant's number seeds its inputs, which are the same on every machine."""
 
+import math
 import random
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import count
 
 import numpy as np
@@ -13,9 +14,11 @@ from attention import masks
 from attention.arrays import Floats, Mask
 from attention.core import Trace
 from attention.errors import InputError
+from attention.inputs.cells import Reading
 from attention.practice.diagnosis import Diagnosis, examine, examine_mask
+from attention.practice.method import Method
 from attention.practice.rounding import allowance
-from attention.practice.slips import Attempt, attempts
+from attention.practice.slips import made, slips
 from attention.sentence import Sentence
 from attention.settings import Settings
 
@@ -72,15 +75,20 @@ class Exercise:
         trace = self.trace
         return trace.allowed.astype(float) if self.kind == "mask" else getattr(trace, self.kind)[self.rows]
 
-    def attempts(self) -> Iterator[tuple[str, Attempt]]:
-        s = self.sentence
-        return attempts(s.q, s.k, s.v, self.trace.allowed, True, self.other_masks)
+    def methods(self) -> dict[str, Method]:
+        """The right method, under "", and the first way of making each slip."""
+        d = self.sentence.q.shape[1]
+        right = Method(self.trace.allowed, math.sqrt(d))
+        ways = reversed(slips(right, d, (), self.other_masks))
+        wanted = EXERCISES[self.id][1]
+        return {"": right} | {slip.id: made(right, slip) for slip in ways if slip.id in wanted}
 
     def slipped(self, slip: str) -> Floats:
         """The weights that a slip gives here."""
-        return next(attempt.weights for name, attempt in self.attempts() if name == slip)
+        method = self.methods()[slip]
+        return method.weights(method.logits(self.sentence.q, self.sentence.k))
 
-    def check(self, answer: ArrayLike) -> Diagnosis:
+    def check(self, answer: ArrayLike | Reading) -> Diagnosis:
         s, allowed = self.sentence, self.trace.allowed
         if self.kind == "mask":
             return examine_mask(answer, allowed, self.other_masks)
@@ -112,13 +120,16 @@ def exercise(name: str, variant: int = 0) -> Exercise:
         q, k = [[1, 0], [0, 1], [1, 1]], [[1, 0], [0, 2], [2, 1]]
         return Exercise(name, _sentence(q, k, [[3], [6], [9]]), Settings("causal"))
     # Python promises that random() gives the same numbers for a seed in every version; NumPy does not.
-    chance = random.Random(f"{name} {variant}")
-    return next(x for _ in count() if _separates(x := _draw(name, variant, chance)))
+    rng = random.Random(f"{name} {variant}")
+    return next(x for _ in count() if _separates(x := _draw(name, variant, rng)))
 
 
-def _draw(name: str, variant: int, chance: random.Random) -> Exercise:
-    def numbers(rows: int, columns: int, low: int, high: int) -> list[list[int]]:
-        return [[low + int(chance.random() * (high - low + 1)) for _ in range(columns)] for _ in range(rows)]
+def whole_numbers(rng: random.Random, rows: int, columns: int, low: int, high: int) -> list[list[int]]:
+    return [[low + int(rng.random() * (high - low + 1)) for _ in range(columns)] for _ in range(rows)]
+
+
+def _draw(name: str, variant: int, rng: random.Random) -> Exercise:
+    numbers = partial(whole_numbers, rng)
 
     def sentence(n: int, d: int) -> Sentence:
         return _sentence(numbers(n, d, 0, 2), numbers(n, d, 0, 2), numbers(n, 1, 1, 9))
@@ -153,17 +164,14 @@ def _sentence(q: ArrayLike, k: ArrayLike, v: ArrayLike) -> Sentence:
 
 def _separates(x: Exercise) -> bool:
     """Do the right answer and the exercise's slips all differ by more than rounding could hide?"""
-    wanted = EXERCISES[x.id][1]
-    if not wanted:
+    if not EXERCISES[x.id][1]:
         return True
-    tried = {"": Attempt(x.trace.masked)}
-    for name, attempt in x.attempts():
-        if name in wanted:
-            tried.setdefault(name, attempt)
-    v, d = x.sentence.v, x.sentence.q.shape[1]
-    tables = np.stack([(a.weights @ v if x.kind == "output" else a.weights)[x.rows] for a in tried.values()])
+    q, k, v = x.sentence.q, x.sentence.k, x.sentence.v
+    methods = x.methods().values()
+    weights = np.stack([method.weights(method.logits(q, k)) for method in methods])
+    tables = (weights @ v if x.kind == "output" else weights)[:, x.rows]
     gaps = np.abs(tables[:, None] - tables[None]) + np.eye(len(tables))[..., None, None] * 1e9  # each pair
     if (gaps.max(axis=(2, 3)) < 0.03).any():  # most draws fail this cheap test
         return False
-    rooms = np.stack([allowance(attempt, d, v, x.kind)[x.rows] for attempt in tried.values()])
+    rooms = np.stack([allowance(method, q, k, v, x.kind)[x.rows] for method in methods])
     return bool((gaps > rooms[:, None] + rooms[None]).any(axis=(2, 3)).all())

@@ -7,9 +7,10 @@ import streamlit as st
 
 from attention.board.heatmap import weights_heatmap
 from attention.errors import InputError
-from attention.practice import feedback
+from attention.practice import feedback, solutions
 from attention.practice.diagnosis import Diagnosis
 from attention.practice.exercises import SPOTTED, Exercise
+from attention.practice.worksheets import Worksheet
 from attention.ui import component
 from attention.ui.matrix_box import ANSWER, Box, matrix_box
 from attention.ui.state import translator
@@ -23,6 +24,7 @@ class Work:
     """A student's progress on one variant of one exercise."""
 
     box: Box = field(default_factory=lambda: Box(ANSWER))
+    boxes: dict[str, Box] = field(default_factory=dict)  # a worksheet has one for each part
     guess: str | None = None
     checked: bool = False
     hints: int = 0
@@ -33,8 +35,8 @@ def show(x: Exercise, work: Work, key: str) -> None:
     t = translator()
     task, result = st.columns(2, gap="medium")
     with task:
-        st.markdown(feedback.wording(x, "task", t))
-        st.code(feedback.inputs(x), language=None, wrap_lines=True)
+        st.markdown(solutions.wording(x, "task", t))
+        st.code(solutions.inputs(x), language=None, wrap_lines=True)
         if x.slip:
             names = {slip: t(f"slip.{slip}.name") for slip in SPOTTED}
             options = {"options": SPOTTED, "format_func": names.get, "index": None}
@@ -48,26 +50,7 @@ def show(x: Exercise, work: Work, key: str) -> None:
                 upload=False,
                 echo=False,
             )
-        with st.container(horizontal=True):
-            st.button(
-                t("practice.check"),
-                key="check",
-                type="primary",
-                on_click=setter(work, "checked"),
-                args=(True,),
-            )
-            label = t("practice.hint", number=min(work.hints + 1, HINTS), total=HINTS)
-            st.button(
-                label,
-                key="hint",
-                disabled=work.hints >= HINTS,
-                on_click=setter(work, "hints"),
-                args=(work.hints + 1,),
-            )
-            label = t("practice.hide_solution" if work.solved else "practice.solution")
-            st.button(label, key="solve", on_click=setter(work, "solved"), args=(not work.solved,))
-        for hint in range(1, work.hints + 1):
-            notice(feedback.wording(x, f"hint{hint}", t))
+        buttons(x, work)
 
     with result:
         if x.slip:
@@ -76,20 +59,46 @@ def show(x: Exercise, work: Work, key: str) -> None:
             _judge_guess(x, work.guess) if x.slip else _judge_answer(x, work.box)
 
     if work.solved:
-        st.subheader(t("practice.worked"), anchor=False)
+        worked_solution(x)
         if x.slip:
             notice(t("practice.it_was", slip=t(f"slip.{x.slip}.name")))
-        with st.container(key="worked"):
-            html_table(feedback.solution(x, t))
-        if not x.slip:
-            st.code(feedback.as_json(x.expected, 2), language=None, wrap_lines=True)
+        else:
+            st.code(solutions.as_json(x.expected, 2), language=None, wrap_lines=True)
+
+
+def buttons(x: Exercise | Worksheet, work: Work) -> None:
+    t = translator()
+    with st.container(horizontal=True):
+        st.button(
+            t("practice.check"), key="check", type="primary", on_click=setter(work, "checked"), args=(True,)
+        )
+        st.button(
+            t("practice.hint", number=min(work.hints + 1, HINTS), total=HINTS),
+            key="hint",
+            disabled=work.hints >= HINTS,
+            on_click=setter(work, "hints"),
+            args=(work.hints + 1,),
+        )
+        label = t("practice.hide_solution" if work.solved else "practice.solution")
+        st.button(label, key="solve", on_click=setter(work, "solved"), args=(not work.solved,))
+    for hint in range(1, work.hints + 1):
+        notice(solutions.wording(x, f"hint{hint}", t))
+
+
+def worked_solution(x: Exercise | Worksheet) -> None:
+    t = translator()
+    st.subheader(t("practice.worked"), anchor=False)
+    with st.container(key="worked"):
+        for table in solutions.solution(x, t):
+            html_table(table)
 
 
 def show_diagnosis(
     diagnosis: Diagnosis, rows: Sequence[str], keys: Sequence[str], first_row: int = 0
 ) -> None:
     t = translator()
-    notice(feedback.verdict(diagnosis, t, first_row), "success" if diagnosis.correct else "error")
+    kind = "success" if diagnosis.correct else "warning" if diagnosis.coarse else "error"
+    notice(feedback.verdict(diagnosis, t, first_row), kind)
     if not diagnosis.correct:
         component.plots("diagnosis", *feedback.tables(diagnosis, rows, keys, t), height=240)
 
@@ -101,7 +110,7 @@ def _judge_answer(x: Exercise, box: Box) -> None:
             notice(t("practice.no_answer"), "warning")
         return
     try:
-        diagnosis = x.check(box.reading.values)
+        diagnosis = x.check(box.reading)
     except InputError as error:
         return problem(error)
     if diagnosis.correct and diagnosis.kind != x.kind:

@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from attention.practice.exercises import EXERCISES
@@ -9,6 +10,7 @@ from tests.browser.screen import (
     expect_cells,
     expect_link,
     press,
+    widget,
 )
 from tests.support import EN, worked
 
@@ -18,6 +20,7 @@ def answer(page, text):
     press(page, "Check")
 
 
+@pytest.mark.slow
 def test_from_a_wrong_answer_through_a_hint_to_a_right_one(visit):
     page, homework = visit("/practice?exercise=homework"), worked("homework")
     answer(page, "5.23, 6, 7.31")
@@ -30,7 +33,7 @@ def test_from_a_wrong_answer_through_a_hint_to_a_right_one(visit):
     answer(page, "[3, 5.41, 7.31]")
     expect(page.locator(".ae-success")).to_contain_text("Correct")
 
-    choose(page, "exercise", "1.")
+    choose(page, "exercise", "1. A running")
     expect_link(page, exercise="average")
     choose(page, "language", "中文")
     expect_link(page, lang="zh")
@@ -39,6 +42,7 @@ def test_from_a_wrong_answer_through_a_hint_to_a_right_one(visit):
     expect(page.locator(".ae-success")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_each_worked_solution_passes_its_own_check(visit):
     for name in EXERCISES:
         page = visit(f"/practice?exercise={name}&variant=7")
@@ -53,6 +57,7 @@ def test_each_worked_solution_passes_its_own_check(visit):
         expect(page.locator(".ae-success")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_debugging_ones_own_result(visit):
     page, homework = visit("/practice?exercise=debug"), worked("homework")
     for name in "qkv":
@@ -61,8 +66,34 @@ def test_debugging_ones_own_result(visit):
     expect(error(page)).to_contain_text("down the columns")
 
 
+@pytest.mark.slow
 def test_the_key_and_the_starter_download(visit):
     page = visit("/practice?exercise=homework")
     press(page, "Teacher's key")
-    assert len(download(page, "Save CSV").splitlines()) == 41
+    widget(page, "key_last").locator("input").fill("7")
+    press(page, "Make the key")  # at once, with the number still uncommitted
+    assert len(download(page, "Save variants 1 to 7").splitlines()) == 8
     assert b"def causal_attention(Q, K, V)" in download(visit("/practice?exercise=code"), "Save the starter")
+
+
+@pytest.mark.slow
+def test_a_worksheet_marks_each_part(visit):
+    page = visit("/practice?exercise=shapes")
+    for label, text in {"one head's width": "64", "Shape of W_K": "512 x 512", "Parameters": "lots"}.items():
+        page.get_by_role("textbox", name=label).fill(text)
+    press(page, "Check")
+    expect(page.locator(".ae-success")).to_have_count(1)
+    expect(error(page)).to_contain_text(["every head its own K and V", "not one whole number"])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["projection", "two-heads"])
+def test_a_worksheet_accepts_its_own_solution(visit, name):
+    page = visit(f"/practice?exercise={name}&variant=7")
+    press(page, "Show the solution")
+    lines = page.get_by_test_id("stCode").nth(1).inner_text().strip().splitlines()
+    for line in lines:
+        label, text = line.rsplit(": ", 1)
+        page.get_by_role("textbox", name=label, exact=True).fill(text)
+    press(page, "Check")
+    expect(page.locator(".ae-success")).to_have_count(len(lines))
