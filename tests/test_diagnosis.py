@@ -51,7 +51,9 @@ def test_each_slip_is_named_on_fresh_inputs(function):
         weights = function(q, k)
         for answer in (weights, weights @ v):
             diagnosis = diagnose(answer, q, k, v, masks.causal(len(q)))
-            assert not diagnosis.correct and diagnosis.mistakes == [students.slip_id(function)], seed
+            # Nothing but NaN is also what a mask times −∞ gives, so then both are named.
+            names = {students.slip_id(function), *["mask-times-infinity"] * int(np.isnan(answer).all())}
+            assert not diagnosis.correct and set(diagnosis.mistakes) == names, seed
 
 
 @pytest.mark.parametrize("function", students.RIGHT, ids=lambda function: function.__name__)

@@ -108,8 +108,9 @@ def causes(answer: Answer, other_masks: Mapping[str, Mask], by_hand: bool) -> li
             return found
     usual = (math.sqrt(n), math.sqrt(m), m, math.sqrt(d), 1 / math.sqrt(d), math.sqrt(answer.v.shape[1]))
     singles = [x for x in slips(right, d, sorted(set(usual)), other_masks) if _matters(answer, x)]
-    if any(x.id == "overflow" for x in singles):  # then it would be the real cause in these as well
-        singles = [x for x in singles if x.id == "overflow" or x.changes.get("shift") != "none"]
+    if np.isnan(answer.values).any() and any(x.id == "overflow" for x in singles):
+        # Other slips that shift the scores wrongly give NaN only because they overflow too.
+        singles = [x for x in singles if x.id == "overflow" or "shift" not in x.changes]
     shortcuts = [Slip(name, changes) for name, changes in SHORTCUTS.items()]
     found = _fitting(answer, [(x,) for x in singles + shortcuts], by_hand)
     if not found and _dropped_out(answer):

@@ -70,7 +70,7 @@ def named(pattern: str, name: str) -> bool:
 def role_of(name: str) -> str | None:
     """ "q" for W_query, to_q, q_proj, wq and the like; None if it names none of the three, or several."""
     words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)
-    roles = {r for r, pattern in ROLES.items() for x in words if named(f"(w|to|x)?({pattern})(w|proj)?", x)}
+    roles = {r for r, pattern in ROLES.items() for x in words if named(f"(w|to|x)?({pattern})(w|s|proj)?", x)}
     return roles.pop() if len(roles) == 1 else None
 
 

@@ -3,6 +3,7 @@
 import inspect
 import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -28,7 +29,7 @@ def judge(code: Any, causal: bool, heads: int | None, lang: str) -> Report:
     if inspect.isclass(code):
         code, call = construct(code, heads)
         report = replace(report, name=call)
-    with np.errstate(all="ignore"):
+    with np.errstate(all="ignore"), _one_thread():
         try:
             choice = choose(_subjects(code, causal, heads), causal)
         except Failure as failure:
@@ -40,6 +41,20 @@ def judge(code: Any, causal: bool, heads: int | None, lang: str) -> Report:
             return _examined(report, choice, causal)
         except Failure as failure:  # on one of the inputs that measure it
             return replace(report, stage=failure.stage, findings=failure.messages)
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """On tables this small PyTorch's threads only wait for each other, and a busy machine makes that long."""
+    torch = sys.modules.get("torch")
+    threads = torch.get_num_threads() if torch else 1
+    try:
+        if torch:
+            torch.set_num_threads(1)
+        yield
+    finally:
+        if torch:
+            torch.set_num_threads(threads)
 
 
 def _subjects(code: Any, causal: bool, heads: int | None) -> Iterator[Subject]:
