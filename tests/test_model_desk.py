@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose
 from streamlit.testing.v1 import AppTest
 
 from attention import pretrained
+from attention.board.overview import next_tokens
 from attention.pretrained import offered
 from attention.pretrained.choice import Choice, read_choice, spell_choice
 from attention.pretrained.desk import open_desk
@@ -14,7 +15,7 @@ from attention.pretrained.model import Model
 from attention.settings import Settings
 from attention.ui.frame import PAGES
 from tests.hub import HEADS, write_tiny_bert
-from tests.support import ROOT, refusal
+from tests.support import EN, ROOT, refusal
 
 
 @pytest.fixture
@@ -90,6 +91,10 @@ def test_another_model_brings_its_own_mask_and_has_every_head_on(model):
 def test_generated_bytes_are_shown_as_their_character(model):
     app = page(text="a", generated=".".join(map(str, model.encode("’t"))))
     assert "Generated: ’t" in [text.value for text in app.text]
+
+
+def test_a_next_token_that_prints_nothing_is_shown_as_its_bytes():
+    assert "␣⟨C2A0⟩" in next_tokens({"": np.full(8, 0.125)}, lambda i: " \xa0", EN)
 
 
 def test_the_experiment_states_the_chances_of_the_runs_that_it_names(model):

@@ -51,7 +51,12 @@ def next_tokens(chances: Mapping[str, Floats], name: Callable[[int], str], t: Tr
     columns = list(chances.values())
     likeliest = {int(i) for column in columns for i in np.argpartition(-column, LIKELIEST)[:LIKELIEST]}
     rows = [
-        [name(i).translate(BLANKS), *(chance(column[i]) for column in columns)]
+        [_visible(name(i)), *(chance(column[i]) for column in columns)]
         for i in sorted(likeliest, key=lambda i: -columns[-1][i])
     ]
     return table([t("models.token"), *chances], rows, t("models.next"))
+
+
+def _visible(token: str) -> str:
+    """A no-break space or a control character would leave its row blank, so it is shown as its bytes."""
+    return "".join(c if c.isprintable() else f"⟨{c.encode().hex().upper()}⟩" for c in token.translate(BLANKS))
