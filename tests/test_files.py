@@ -18,7 +18,7 @@ from attention.inputs.files import read_sentence, write_sentence
 from attention.inputs.heads import Typed
 from attention.links import data_origin, typed_origin
 from attention.practice.exercises import exercise
-from attention.practice.feedback import inputs
+from attention.practice.solutions import inputs
 from attention.settings import CHOICES, Settings, View, own_view
 from tests.support import DATA, refusal
 
