@@ -121,12 +121,16 @@ function open({ lang, words, boards: carried, ...data }) {
     const space = onControl ? undefined : current + (shiftKey ? -1 : 1);
     const to = { PageDown: current + 1, PageUp: current - 1, Home: 0, End: slides.length - 1, " ": space }[key];
     if (to !== undefined) go(to);
-    else if (key.toLowerCase() === "f" || key === "F5")
-      fullScreen(); // a clicker's Play button sends F5
+    else if (key.toLowerCase() === "f") fullScreen();
     else return;
     event.preventDefault();
   }
 
+  /** In the handout, every board with hidden answers would take a key that is aimed at none. @param {Event} event */
+  const unaimed = (event) =>
+    root.dataset.layout === "handout" && event.target === document.body && event.stopImmediatePropagation();
+
+  window.addEventListener("keydown", unaimed, { capture: true });
   window.addEventListener("keydown", onKey);
   window.addEventListener("hashchange", () => go(linked()));
   window.addEventListener("resize", () => root.dataset.layout === "projector" && draw(current));

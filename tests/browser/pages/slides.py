@@ -2,19 +2,17 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.screen import written
+from tests.browser.screen import cells, written
 from tests.plain import plain_trace
 
-NUMBERS = """board => [...board.querySelectorAll(".ae-main .ae-panel")]
-    .map(panel => [...panel.querySelectorAll(".textpoint text")].map(x => x.textContent))"""
 SPILLS = """[document.documentElement, ...document.querySelectorAll(".ae-current, .ae-current > div")]
     .flatMap(x => [x.scrollWidth - x.clientWidth, x.scrollHeight - x.clientHeight]).filter(x => x > 1)"""
 
 
 def expected_numbers(sentence, view):
-    """For each heatmap, the text of its cells."""
+    """The text of each cell, in one heatmap or two."""
 
-    def cells(settings):
+    def texts(settings):
         trace = plain_trace(sentence, **vars(settings))
         table = trace[view.stage]
         if view.hide:
@@ -22,13 +20,11 @@ def expected_numbers(sentence, view):
         shown = table[trace["allowed"] | (table > 0)] if view.stage == "weights" else table.ravel()
         return [x.replace("inf", "∞") for x in written(shown)]
 
-    return [cells(settings) for settings in (view.settings, view.other) if settings]
+    return [text for settings in (view.settings, view.other) if settings for text in texts(settings)]
 
 
 def expect_numbers(within, sentence, view):
-    expected = expected_numbers(sentence, view)
-    expect(within.locator(".ae-main .textpoint text")).to_have_text([x for side in expected for x in side])
-    assert within.locator(".ae-board").evaluate(NUMBERS) == expected
+    expect(cells(within)).to_have_text(expected_numbers(sentence, view))
 
 
 def walk(page, slides, every_stage=False):
