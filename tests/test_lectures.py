@@ -213,6 +213,11 @@ def test_a_file_as_windows_saves_it(read, encoding, title):
     assert (first.title, first.shown.view.row, second.html) == (title, 4, "<p>End</p>\n")
 
 
+@pytest.mark.parametrize("space", ["\xa0", "\u3000"])
+def test_other_spaces_count_as_spaces(read, space):
+    assert [slide.title for slide in read(f"#{space}One\n---{space}\n# Two")] == ["One", "Two"]
+
+
 def test_a_refused_lecture_leaves_the_old_page_and_nothing_else(tmp_path, capsys):
     (tmp_path / "a.md").write_text("# Fine\n\n---\n\n[v](?row=99)")
     (tmp_path / "a.html").write_text("old")

@@ -21,6 +21,7 @@ from attention.inputs.matrices import decode
 
 MOST_SLIDES = 200
 MEGABYTES = 1  # of Markdown, which is twice what 200 slides with the longest links need
+SPACES = str.maketrans("\xa0\u3000", "  ")  # from a web page or a Chinese keyboard; Markdown knows neither
 # An address as people paste it: bare, or in a link that Markdown gives up on, as it does at a space.
 PASTED = re.compile(r"(?P<bare>(?:https?://|file://|\?\w+=)\S+)|\[[^\[\]]*\]\s*\((?P<linked>[^\[\]\n]+)\)")
 
@@ -70,7 +71,7 @@ def read_slides(file: Path, lang: str) -> Iterator[Slide]:
     """One at a time, so that a caller can stop at a limit of its own."""
     if file.stat().st_size > MEGABYTES * 2**20:
         raise InputError("too_large", limit=MEGABYTES)
-    text = decode(file.read_bytes())
+    text = decode(file.read_bytes()).translate(SPACES)
     parts = _split(MARKDOWN.parse(text))
     if not parts:
         raise InputError("lecture_empty")

@@ -62,7 +62,7 @@ def expect_as_the_app(page, query):
     desk = open_link(link, link.get("lang", "en"), problems)
     t = Translator(link.get("lang", "en"))
     page.evaluate(ARRIVE, query)
-    page.wait_for_selector("#board[aria-busy=false]")
+    page.wait_for_selector("#board[aria-busy=false]", state="attached")
     completed = {**desk.link(), "lang": t.lang}
     page.wait_for_function(ADDRESS_IS, arg=sorted(map(list, completed.items())))
     notices = [t("link.fallback", problem=problem.message(t)) for problem in problems]
