@@ -22,7 +22,7 @@ def as_json(matrix: Floats, decimals: int = 4) -> str:
 
 def inputs(x: Exercise | Worksheet) -> str:
     if isinstance(x, Worksheet):
-        entries = [f'"{name}": {as_json(matrix)}' for name, matrix in x.matrices.items()]
+        entries = [_a_row_a_line(name, matrix) for name, matrix in x.matrices.items()]
         entries = entries or [f'"{name}": {size}' for name, size in x.sizes.items()]
     else:
         entries = [f'"tokens": {json.dumps(x.sentence.tokens)}']
@@ -60,6 +60,11 @@ def answer_key(name: str, variants: range, t: Translator, decimal_comma: bool = 
         task = wording(x, "task", t).replace("**", "")
         rows.append([variant, name, " ".join(inputs(x).split()), _answer(x, t), task])
     return spreadsheet(rows, decimal_comma)
+
+
+def _a_row_a_line(name: str, matrix: Floats) -> str:
+    """Columns line up, since these exercises take matrices apart by column."""
+    return f'"{name}": ' + as_json(matrix).replace("], [", "],\n" + " " * (len(name) + 7) + "[")
 
 
 def _answer(x: Exercise | Worksheet, t: Translator) -> str:

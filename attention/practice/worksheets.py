@@ -60,7 +60,8 @@ class Part:
                 else np.ones(1, bool)
             )
 
-        wrong = misses(self.right, self.room if decimals >= 2 else np.minimum(self.room, 0.011))
+        # 6.4 may be an honest 6.40, but whole numbers alone are a guess unless they are right to the digit.
+        wrong = misses(self.right, self.room if decimals else np.minimum(self.room, 0.011))
         if not wrong.any():
             return Marking(wrong)
         slips = tuple(name for name, values in self.slips.items() if not misses(values, self.slip_room).any())
@@ -110,8 +111,14 @@ def _projection(rng: random.Random) -> Worksheet:
 
 def _two_heads(rng: random.Random) -> Worksheet:
     """V has one column a head, which halves the arithmetic and hides nothing."""
-    q, k, v = (np.array(whole_numbers(rng, 3, *x), dtype=float) for x in ((4, 0, 2), (4, 0, 2), (2, 1, 9)))
-    heads, allowed = [split_heads(x, 2) for x in (q, k, v)], masks.causal(3)
+    allowed = masks.causal(3)
+    while True:
+        q, k = (np.array(whole_numbers(rng, 3, 4, 0, 2), dtype=float) for _ in "qk")
+        v = np.array(whole_numbers(rng, 3, 2, 1, 9), dtype=float)
+        heads = [split_heads(x, 2) for x in (q, k, v)]
+        scores = heads[0] @ heads[1].mT
+        if (scores[:, 1:, 0] != scores[:, 1:, 1]).all():  # so that no row is a plain average
+            break
     right = Method(allowed, math.sqrt(2))
     methods = {
         "heads-split": replace(right, split_by_reshape=True),

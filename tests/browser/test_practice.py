@@ -97,3 +97,15 @@ def test_a_worksheet_accepts_its_own_solution(visit, name):
         page.get_by_role("textbox", name=label, exact=True).fill(text)
     press(page, "Check")
     expect(page.locator(".ae-success")).to_have_count(len(lines))
+
+
+@pytest.mark.slow
+def test_debugging_a_cached_query_and_an_empty_row(visit):
+    page = visit("/practice?exercise=debug")
+    for name, text in {"Q": "[[0]]", "K": "[[0], [0], [0]]", "V": "[[3], [6], [9]]", "result": "3"}.items():
+        enter(page, f"answer_{name}", text)
+    expect(error(page)).to_contain_text("as if the first stood at position 0")
+    enter(page, "answer_Q", "[[0], [0], [0]]")
+    enter(page, "debug_pad", "1")
+    enter(page, "answer_result", "[6, 6, 7.5]")
+    expect(error(page)).to_contain_text("Row 0 has no allowed key")
