@@ -16,8 +16,7 @@ def show(x: Worksheet, work: Work, key: str) -> None:
     task, answers = st.columns([2, 3], gap="medium")
     with task:
         st.markdown(solutions.wording(x, "task", t))
-        if x.matrices:
-            st.code(solutions.inputs(x), language=None, wrap_lines=True)
+        st.code(solutions.inputs(x), language=None, wrap_lines=True)
     with answers:
         names = list(x.parts)
         for start in range(0, len(names), 3):
