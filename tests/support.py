@@ -1,6 +1,7 @@
 """What several test files share."""
 
 import base64
+import io
 import json
 import os
 from pathlib import Path
@@ -58,3 +59,10 @@ def refusal(function, *arguments, **options):
 def decoded(typed):
     """A table as the board is sent it."""
     return np.frombuffer(base64.b64decode(typed["bdata"]), typed["dtype"]).reshape(typed["shape"])
+
+
+def saved_by(write, *arrays, **named):
+    """The bytes that np.save or one of its kin writes."""
+    file = io.BytesIO()
+    write(file, *arrays, **named)
+    return file.getvalue()

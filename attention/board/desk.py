@@ -8,9 +8,11 @@ from urllib.parse import urlencode
 
 from attention import limits
 from attention.board.payload import AHEAD_UP_TO, Payload, payload, positions, sides
+from attention.board.stacked import payloads
 from attention.board.tables import Tables
 from attention.errors import InputError
 from attention.inputs.examples import examples
+from attention.inputs.stack import Stack
 from attention.links import OWN, base_view, linked_sentence, spell_view, view_from
 from attention.sentence import Sentence
 from attention.settings import CHOICES, View, own_view
@@ -30,6 +32,7 @@ class Desk:
     sentence: Sentence
     origin: Mapping[str, str]  # the link parameters that name the sentence
     view: View  # the last that results were asked for; the board may have moved on since
+    weights: Stack | None = None  # one head's, shown in the sentence's place; no link can name them
     opening: Opening = field(init=False)
 
     def __post_init__(self) -> None:
@@ -52,6 +55,9 @@ class Desk:
 
     def payload(self, tables: Tables, fixed_vectors: bool = True) -> Payload:
         """`fixed_vectors` is false where a switch also changes Q, K and V, as inside a whole model."""
+        if self.weights:
+            [[[given]]], _ = payloads(self.weights, tables)
+            return given | {"link": self.named}
         ahead = fixed_vectors and max(len(self.sentence.q), len(self.sentence.k)) <= AHEAD_UP_TO
         sent = payload(self.sentence, positions(self.view) if ahead else sides(self.view), tables)
         sent["ahead"], sent["only"] = ahead, None if fixed_vectors else asdict(self.view.settings)
@@ -64,7 +70,8 @@ class Desk:
 
     @property
     def fits_link(self) -> bool:
-        return self.origin.get("example") != OWN and len(urlencode(self.origin)) <= limits.LINK_CHARACTERS
+        nameable = self.weights is None and self.origin.get("example") != OWN
+        return nameable and len(urlencode(self.origin)) <= limits.LINK_CHARACTERS
 
     @property
     def named(self) -> Mapping[str, str]:

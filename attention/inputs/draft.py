@@ -100,10 +100,14 @@ class Draft:
         except InputError as error:
             self.now = _with_error(self.now, "file", error)
             return False
+        self.take(sentence, excerpt(name))
+        return True
+
+    def take(self, sentence: Sentence, file: str = "") -> None:
+        """A whole sentence, with its numbers."""
         version = _started_over(self.now, sentence, data_origin(sentence))
         typed = replace(self.now.typed, text="")
-        self._step(replace(version, typed=typed, file=excerpt(name), replaced=self.now.is_own))
-        return True
+        self._step(replace(version, typed=typed, file=file, replaced=self.now.is_own))
 
     def edit(self, edits: Mapping[grid.Place, str]) -> None:
         self._step(_regridded(self.now, *grid.edited(self.now.sentence, self.now.entries, edits)))

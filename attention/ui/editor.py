@@ -1,7 +1,7 @@
 """Your own input: type a sentence, edit the numbers, paste matrices or open a file. All show one draft."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -11,20 +11,23 @@ from attention import limits
 from attention.board.desk import Desk
 from attention.inputs import heads
 from attention.inputs.draft import Draft
+from attention.inputs.tensors import Tensors
 from attention.settings import own_view
 from attention.text import label, render
 from attention.ui.grids import grids
 from attention.ui.matrix_box import matrix_box, uploader
 from attention.ui.state import translator
+from attention.ui.weights import weights_tab
 from attention.ui.widgets import bound, menu, notice, problem, segments, setter
 
-MODES = ("grid", "paste", "file")
+MODES = ("grid", "paste", "file", "weights")
 
 
 @dataclass
 class Panel:
     open: bool = False
     mode: str = "grid"
+    tensors: Tensors = field(default_factory=Tensors)
 
 
 def sentence_field(draft: Draft) -> None:
@@ -82,8 +85,10 @@ def _panel(desk: Desk, draft: Draft, panel: Panel) -> None:
                 grids(draft)
             elif panel.mode == "paste":
                 _paste(draft)
-            else:
+            elif panel.mode == "file":
                 _file(desk, draft)
+            else:
+                weights_tab(panel.tensors, draft)
 
 
 def _types(draft: Draft, name: str) -> Callable[[Any], None]:

@@ -7,6 +7,7 @@ import streamlit as st
 
 from attention.board.desk import Desk
 from attention.board.payload import words
+from attention.board.show import page_of
 from attention.board.tables import Tables
 from attention.exports import qr
 from attention.exports.files import WRITERS
@@ -64,6 +65,8 @@ def _answer(desk: Desk, sentence_id: str, request: dict[str, Any]) -> str:
         st.query_params.from_dict({**desk.link(view), "lang": translator().lang})
     elif kind == "qr":
         return qr.picture(full_link(desk.link(view)))
+    elif kind == "page" and desk.weights:
+        return page_of(desk.weights, translator()).html
     elif kind in WRITERS:
         return WRITERS[kind](desk.sentence, view, translator())
     return ""

@@ -75,6 +75,7 @@ def test_a_head_is_switched_off_by_click_and_stays_off_in_the_link(visit):
     page.get_by_text("Switch this head off").click()
     expect(next_tokens(page).get_by_role("columnheader")).to_have_text(["Token", "As trained", "1 off"])
     expect_link(page, off="0.1")
+    expect(board(page)).to_contain_text("This head is off")
     reopened = visit(page.url)
     expect(reopened.locator(".ae-off")).to_have_attribute("data-head", "0.1")
     expect(board(reopened)).to_contain_text("This head is off")

@@ -87,7 +87,7 @@ export class Board {
     const [rows, columns] = [payload.queries.labels.length, payload.keys.labels.length];
     if (opening) this.view = opened({ ...opening, row: Math.min(opening.row ?? 0, rows - 1) });
     else if (!known) this.view = carried(this.view, rows, columns);
-    if (!payload.stages.includes(this.view.stage)) this.view = { ...this.view, stage: "weights" };
+    if (!this.sheet?.computed) this.view = { ...this.view, stage: "weights", compare: "off" };
     this.go(this.view);
   }
 
@@ -146,10 +146,11 @@ export class Board {
     root.dataset.panels = String(sidesOf(view).length);
     root.setAttribute("aria-busy", String(!sides && Boolean(this.host.ask)));
 
-    const changed = this.stale("words", sheet, view, t.lang, Boolean(sides), this.large, this.notices);
+    // Not on every reply: the menu asks the host for its content, and so would ask for ever.
+    if (this.stale("share", sheet, view, t.lang, Boolean(sides))) this.share.show(scene);
+    const changed = this.stale("words", sheet.payload, view, t.lang, Boolean(sides), this.large, this.notices);
     if (changed) {
       this.controls.show(scene);
-      this.share.show(scene);
       this.drawNotices(scene);
       this.picker.show(
         t("row.pick"),
@@ -178,7 +179,7 @@ export class Board {
   /** @param {Scene} scene */
   drawNotices(scene) {
     const { sheet, view, t } = scene;
-    if (!this.stale("notices", this.notices, sheet, t.lang, view.present)) return;
+    if (!this.stale("notices", this.notices, sheet.payload, t.lang, view.present)) return;
     const dismiss = h("button", { type: "button", className: "ae-dismiss", "aria-label": t("board.dismiss") }, "×");
     dismiss.onclick = () => this.notify([]);
     /** @param {import("./dom.js").Child[]} content */

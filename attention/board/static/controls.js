@@ -24,7 +24,7 @@ export function controls(board) {
   const reveal = action("reveal", () => board.reveal());
   const compare = action("comparing", () => board.set({ compare: board.view.compare === "off" ? "mask" : "off" }));
   const present = action("present", () => board.set({ present: !board.view.present, menu: "" }));
-  const share = action("share", opens(board.host.address ? "link" : "picture"));
+  const share = action("share", opens("link"));
   const qr = action("qr", opens("qr"));
   const [settings, options] = [moreRow(board, sets), optionsRow(board, sets)];
 
@@ -62,7 +62,7 @@ export function controls(board) {
       mask: SIZED.includes(view.mask) ? "causal" : view.mask,
       scale: view.scale,
     };
-    write(unusual, view.more && adjustable ? "" : describe(scene, settingsOf(view), plain));
+    write(unusual, (view.more && adjustable) || !computed ? "" : describe(scene, settingsOf(view), plain));
 
     const names = Object.keys(STAGES).map((id, i) => [id, `${i + 1} ${t(`stage.${id}.name`)}`]);
     stage.show(

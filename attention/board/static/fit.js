@@ -55,7 +55,7 @@ export function fitHeatmap(plot, { data, layout, cells }, room) {
   const x = ticksOf(plot.columns, clamp(Math.floor((across * columns) / line), 8, MOST_TICKS));
   const columnLabels = widest(x.ticktext, room.family);
   const pitch = (across * columns) / x.tickvals.length;
-  const levelSize = Math.min(room.size, (pitch - 3) / columnLabels);
+  const levelSize = Math.min(room.size, (pitch - (x.tickvals.length < columns ? 8 : 3)) / columnLabels);
   const level = levelSize >= room.least;
   const columnSize = level
     ? levelSize

@@ -33,16 +33,17 @@ export function shareMenu(board) {
     const { address, ask } = board.host;
     element.hidden = !view.menu;
     if (!view.menu) return fill(content);
-    const offered = [address && "link", "picture", "files", ask && sheet.computed && "code"].filter(
+    const offered = [address && sheet.computed && "link", "picture", "files", ask && sheet.computed && "code"].filter(
       (tab) => typeof tab === "string",
     );
+    const open = [...offered, "qr"].includes(view.menu) ? view.menu : offered[0];
     tabs.show(
       t("share.menu"),
       offered.map((tab) => [tab, t(`share.${tab}`)]),
-      view.menu,
-      view.menu !== "qr",
+      open,
+      open !== "qr",
     );
-    fill(content, ...contents[view.menu](board, scene, wishes));
+    fill(content, ...contents[open](board, scene, wishes));
   }
 
   /** A press anywhere else closes the menu. @param {Event} event */
@@ -106,8 +107,8 @@ function linkTab(board, scene) {
   const slide = `---\n\n# ${t("share.slide_title")}\n\n[view](${fitsLink(scene) ? link : `sentence.json?${everything}`})\n`;
   return [
     h("pre", { className: "ae-text ae-link", tabIndex: 0 }, link),
-    h("div", {}, copier(scene, t("share.copy"), link), sheet.computed && copier(scene, t("share.slide"), slide)),
-    sheet.computed && note(t(fitsLink(scene) ? "share.slide_about" : "share.slide_file")),
+    h("div", {}, copier(scene, t("share.copy"), link), copier(scene, t("share.slide"), slide)),
+    note(t(fitsLink(scene) ? "share.slide_about" : "share.slide_file")),
     tooLong(board, scene),
     local && note(t("share.local")),
   ];

@@ -41,6 +41,7 @@ export class Sheet {
 
   /** Settings that cannot differ in their numbers share a name. @param {Settings} settings */
   name(settings) {
+    if (!this.computed) return "given"; // no setting acts on weights alone
     const { mask, size, fill, pad, scale, offset } = settings;
     const padding = pad && this.payload.padded.length > 0;
     return [

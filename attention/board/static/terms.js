@@ -54,7 +54,7 @@ const clicked = ({ view }) => (view.stage === "output" ? undefined : view.cell?.
 /** @param {Scene} scene @param {number} j */
 export function keyName(scene, j) {
   const { keys } = scene.sheet;
-  const placed = keys.length > MOST_TERMS || repeats(keys, j);
+  const placed = (keys.length > MOST_TERMS || repeats(keys, j)) && keys[j] !== String(j);
   const className = j === clicked(scene) ? "ae-key ae-clicked" : "ae-key";
   return h("span", { className, "data-key": j }, keys[j], placed && h("sub", {}, String(j)));
 }

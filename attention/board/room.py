@@ -4,7 +4,7 @@ from attention import limits
 from attention.board.page import MEGABYTES, MOST_BYTES
 from attention.board.tables import EXACT_UP_TO
 from attention.errors import InputError
-from attention.notebook.stack import MOST_AXES, Given, Stack
+from attention.inputs.stack import MOST_AXES, Given, Stack
 
 MOST_HEADS = 2048
 

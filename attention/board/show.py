@@ -8,14 +8,14 @@ from typing import Any, Literal
 
 from numpy.typing import ArrayLike
 
-from attention.board.page import MOST_BYTES, cdn_plotly, heads_page
+from attention.board.page import MOST_BYTES, Plotly, cdn_plotly, heads_page
+from attention.board.room import check_room
+from attention.board.stacked import payloads
 from attention.board.tables import Tables
 from attention.errors import InputError, excerpt
 from attention.i18n import LANGUAGES, Translator
+from attention.inputs.stack import Given, Stack, given
 from attention.layer import Layer
-from attention.notebook.payloads import payloads
-from attention.notebook.room import check_room
-from attention.notebook.stack import Given, Stack, given
 from attention.pretrained.run import Run
 from attention.settings import FILLS, choose
 
@@ -65,12 +65,15 @@ def show(
         tokens=stack.tokens if tokens is None else tokens,
         query_tokens=query_tokens,
     )
+    return page_of(stack, t, cdn_plotly() if include_plotlyjs == "cdn" else None)
+
+
+def page_of(stack: Stack, t: Translator, plotly: Plotly | None = None) -> Page:
     check_room(stack)
     tables = Tables()
     heads, view = payloads(stack, tables)
     if tables.size > MOST_BYTES:  # some tables had to stay float64
         check_room(stack, widest=True)
-    plotly = cdn_plotly() if include_plotlyjs == "cdn" else None
     title = t("show.title")
     return Page(
         heads_page(heads, tables, view, t, title, group=stack.group, off=stack.off, plotly=plotly), title

@@ -8,17 +8,17 @@ import numpy as np
 
 from attention import masks
 from attention.arrays import Floats, Mask
+from attention.board.findings import about_vectors, about_weights
 from attention.board.payload import Payload, Result, identified, outline
 from attention.board.tables import Tables
 from attention.core import attend
-from attention.notebook.findings import about_vectors, about_weights
-from attention.notebook.stack import Stack
+from attention.inputs.stack import Stack
 from attention.settings import FILLS, Settings, View
 
 
 def payloads(stack: Stack, tables: Tables) -> tuple[list[list[list[Payload]]], View]:
     """By item of the batch, layer and head; and the view that they open on."""
-    layers, _, heads, n, m = stack.shape
+    layers, batch, heads, n, m = stack.shape
     numbers, given = {name: stack.numbers(name) for name in stack.arrays}, stack.masks()
     causal = masks.causal(n, n_keys=m)
     variant = "causal" if given is None or all((mask == causal).all() for mask in given) else "given"
@@ -34,7 +34,7 @@ def payloads(stack: Stack, tables: Tables) -> tuple[list[list[list[Payload]]], V
         sent["source"] = stack.source(layer, head)
         return sent
 
-    blanks = [outline(keys, queries) for keys, queries in stack.names()]
+    blanks = [outline(*stack.names(item)) for item in range(batch)]
     return [
         [[one(blank, item, layer, head) for head in range(heads)] for layer in range(layers)]
         for item, blank in enumerate(blanks)
@@ -46,12 +46,11 @@ def vectors_payload(
 ) -> Payload:
     names = {name: tables.add(values) for name, values in vectors.items()}
     sent = identified(blank, [*names.values(), tables.add(allowed)])
+    q, k, v = (vectors[name] for name in "qkv")
     for mask, scale in product(("none", view.variant), (True, False)):
         with np.errstate(invalid="ignore"):  # NaN is shown here, not refused
             in_force = None if mask == "none" else allowed
-            trace = attend(
-                *vectors.values(), in_force, scale=scale, fill=FILLS[view.fill], check_finite=False
-            )
+            trace = attend(q, k, v, in_force, scale=scale, fill=FILLS[view.fill], check_finite=False)
         stages = {name: tables.add(values) for name, values in vars(trace).items()}
         sent["results"].append(_result(sent, Settings(mask, fill=view.fill, scale=scale), stages))
     sent["vectors"], sent["warning"] = names, about_vectors(vectors, trace.scores)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from attention import masks
 from attention.arrays import Floats, Mask
 from attention.i18n import Localised, in_every_language
 from attention.text import number
@@ -39,7 +40,7 @@ def _cause(weights: Floats, sums: Floats, off: Mask) -> str:
         return "empty"
     if abs(sums.sum() - 1) <= ROUNDING and len(sums) > 1:
         return "whole"
-    triangle = np.tri(*weights.shape, dtype=bool)
+    triangle = masks.causal(len(weights), n_keys=weights.shape[1])
     if (sums <= 1 + ROUNDING).all() and np.array_equal(weights > 0, triangle) and not triangle.all():
         return "mask_after"
     holes = (weights == 0) & (

@@ -1,4 +1,4 @@
-"""Whatever `show` is given, laid out in one way: a list of layers, each (batch, heads, rows, columns)."""
+"""Arrays of many heads, as `show` or a file gives them, as a list of layers, each (batch, heads, n, m)."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -90,13 +90,12 @@ class Stack:
         masks = [np.broadcast_to(x, self.shape[1:]) for x in self.allowed.read(boolean_array)]
         return masks * (self.shape[0] // len(masks))
 
-    def names(self) -> list[tuple[list[str], list[str]]]:
-        """The keys' and the queries' tokens, for each item of the batch."""
+    def names(self, item: int) -> tuple[list[str], list[str]]:
+        """The keys' and the queries' tokens, for one item of the batch."""
         _, batch, _, n, m = self.shape
-        keys = _tokens("tokens", self.tokens, batch, m)
+        keys = _tokens("tokens", self.tokens, item, batch, m)
         same = self.query_tokens is None and n == m
-        queries = keys if same else _tokens("query_tokens", self.query_tokens, batch, n)
-        return list(zip(keys, queries, strict=True))
+        return keys, keys if same else _tokens("query_tokens", self.query_tokens, item, batch, n)
 
 
 def given(name: str, value: Any, least_axes: int = 2) -> Given:
@@ -134,7 +133,7 @@ def _check_vectors(q: Given, k: Given, v: Given) -> None:
     limits.check("columns", max(q.axes[3], v.axes[3]), limits.WIDTH)
 
 
-def _tokens(name: str, tokens: Any, batch: int, count: int) -> list[list[str]]:
+def _tokens(name: str, tokens: Any, item: int, batch: int, count: int) -> list[str]:
     """One list for all, or one for each item of the batch. Without any, the positions serve."""
     if tokens is None:
         tokens = range(count)
@@ -147,12 +146,12 @@ def _tokens(name: str, tokens: Any, batch: int, count: int) -> list[list[str]]:
     )
     if not isinstance(tokens, Sequence):
         raise InputError("bad_value", name=name, value=excerpt(tokens))
-    nested = len(tokens) > 0 and all(isinstance(item, list | tuple) for item in tokens)
-    lists = tokens if nested else [tokens] * batch
-    if len(lists) != batch:
-        raise InputError("show_token_lists", name=name, found=len(lists), batch=batch)
-    for item in lists:
-        if len(item) != count:
-            key = "show_tokens" if name == "tokens" else "show_query_tokens"
-            raise InputError(key, found=len(item), count=count)
-    return [[excerpt(token, limits.CHARACTERS) for token in item] for item in lists]
+    if len(tokens) > 0 and isinstance(tokens[0], list | tuple):
+        if len(tokens) != batch:
+            raise InputError("show_token_lists", name=name, found=len(tokens), batch=batch)
+        return _tokens(name, tokens[item], 0, 1, count)
+    if len(tokens) != count:
+        raise InputError(
+            "show_tokens" if name == "tokens" else "show_query_tokens", found=len(tokens), count=count
+        )
+    return [excerpt(token, limits.CHARACTERS) for token in tokens]

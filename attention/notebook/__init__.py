@@ -1,1 +1,0 @@
-"""`show`: the board in a notebook, on one's own tensors."""
