@@ -29,5 +29,6 @@ def test_the_board_and_the_exports_need_no_streamlit():
     )
 
 
-def test_the_app_never_imports_the_module_that_runs_students_code():
-    assert "attention.practice.check" not in loaded_by("attention.ui.debugging, attention.ui.explorer")
+def test_the_app_never_imports_the_modules_that_run_students_code():
+    loaded = loaded_by("attention.ui.debugging, attention.ui.explorer, attention.ui.editor")
+    assert [name for name in loaded if name.startswith("attention.practice.check.")] == []

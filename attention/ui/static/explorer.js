@@ -3,6 +3,7 @@
 /** @import { Mounted, Send } from "./streamlit.js" */
 import { addressWriter } from "../../board/static/address.js";
 import { Board } from "../../board/static/board.js";
+import { watch } from "../../board/static/panel.js";
 import { decode, mapValues } from "../../board/static/tables.js";
 import { differences, linkedOf } from "../../board/static/view.js";
 import { translator } from "../../board/static/words.js";
@@ -44,6 +45,12 @@ export function mountBoard(parent, send) {
   });
 
   dismissConnectionErrors(listening.signal);
+  // What stands above the board comes and goes, and with it the room that is left.
+  watch(
+    /** @type {HTMLElement} */ (parent.closest("[data-testid=stMainBlockContainer]")),
+    () => board.draw(),
+    listening.signal,
+  );
 
   /** @param {any} sent */
   function show(sent) {
