@@ -13,6 +13,7 @@ from attention.practice.check.naming import Trial, explain
 from attention.practice.check.subject import Failure, Signs, Subject
 
 MOST_STUDIED = 12  # ways of calling that give different wrong numbers
+MOST_PAIRED = 4  # of those, how many are searched for two slips at once
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,17 +72,29 @@ def _first_trials(subject: Subject, causal: bool) -> list[Trial]:
     return trials
 
 
-def _best_explained(sensible: list[Choice]) -> Choice | None:
-    if len(sensible) == 1 and sensible[0].subject.likely:
-        return sensible[0]
-    for most, pool in ((1, sensible), (2, [x for x in sensible if x.subject.likely][:6])):
-        for choice in pool:
-            with suppress(Failure):
-                if explain(choice.subject, choice.trials, most):
-                    return choice
-    evidence = {x: _evidence(x) for x in sensible}
-    believable = [x for x in sensible if x.subject.likely or evidence[x] >= WEIGHTED_SUM]
-    return max(believable, key=evidence.__getitem__, default=None)
+def _best_explained(choices: list[Choice]) -> Choice | None:
+    likely = [x for x in choices if x.subject.likely]
+    unlikely = [x for x in choices if not x.subject.likely]
+    if named := _first_named(likely, 1):
+        return named
+    evidence = {x: _evidence(x) for x in likely}
+    # Under the wrong axes or columns, an output is not even a weighted sum of its own head's V.
+    if not any(evidence[x] >= WEIGHTED_SUM and not x.subject.extras for x in likely):
+        if named := _first_named(unlikely, 1):
+            return named
+        evidence |= {x: found for x in unlikely if (found := _evidence(x)) >= WEIGHTED_SUM}
+    ranked = sorted(evidence, key=lambda x: -evidence[x])
+    if len(ranked) > 1 and (named := _first_named(ranked[:MOST_PAIRED], 2)):
+        return named
+    return ranked[0] if ranked else None
+
+
+def _first_named(choices: list[Choice], slips: int) -> Choice | None:
+    for choice in choices:
+        with suppress(Failure):
+            if explain(choice.subject, choice.trials, slips):
+                return choice
+    return None
 
 
 def _evidence(choice: Choice) -> int:
