@@ -26,6 +26,8 @@ from tests.browser.screen import (
 from tests.plain import plain_softmax
 from tests.support import ROOT, need, need_network
 
+KERNEL_IS_READY = """window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === "idle"
+    && jupyterapp.shell.currentWidget.context.isReady"""
 Q, K, V = np.random.default_rng(0).normal(size=(3, 2, 2, 3, 5, 4))  # layers, batch, heads, tokens, d
 
 
@@ -139,20 +141,22 @@ def test_the_example_works_in_jupyterlab_and_again_with_no_kernel(browser, examp
     lab = [sys.executable, "-m", "jupyterlab", *flags]
 
     def command(page, name, **arguments):
-        page.evaluate(
-            "([name, x]) => jupyterapp.commands.execute(name, x).then(() => null)", [name, arguments]
-        )
+        start = """([name, x]) => {
+            window.done = false;
+            jupyterapp.commands.execute(name, x).then(() => { window.done = true; });
+        }"""
+        page.evaluate(start, [name, arguments])
+        page.wait_for_function("window.done")
 
     with (
         running(lab, port, "/api", cwd=tmp_path, env=folders | {"PYTHONPATH": str(ROOT)}) as server,
         browser.new_context(viewport={"width": 1366, "height": 1600}) as context,
     ):
         page = context.new_page()
-        page.set_default_timeout(120_000)
+        page.set_default_timeout(60_000)
         page.goto(f"{server.url}/lab/tree/example.ipynb?token=test")
-        page.wait_for_selector(".jp-Notebook-ExecutionIndicator[data-status=idle]")
+        page.wait_for_function(KERNEL_IS_READY)
         command(page, "notebook:run-all-cells")
-        command(page, "notebook:select-first-notebook-cell")
         board = flip_the_first_board(page)
         cell_count = "jupyterapp.shell.currentWidget.model.cells.length"
         for key in "abdd":  # in the notebook these would add and delete cells
@@ -160,8 +164,8 @@ def test_the_example_works_in_jupyterlab_and_again_with_no_kernel(browser, examp
         assert page.evaluate(cell_count) == len(example.cells)
 
         command(page, "docmanager:save")
-        command(page, "notebook:shutdown-kernel")
         command(page, "application:close-all")
+        page.evaluate("jupyterapp.serviceManager.sessions.shutdownAll()")
         command(
             page,
             "docmanager:open",
@@ -174,4 +178,3 @@ def test_the_example_works_in_jupyterlab_and_again_with_no_kernel(browser, examp
 
         command(page, "apputils:change-theme", theme="JupyterLab Dark")
         expect(board.locator("html")).to_have_attribute("data-theme", "dark")
-        page.screenshot(path="/tmp/shots/lab.png")
