@@ -58,12 +58,12 @@ def serve_site(folder: Path) -> Iterator[str]:
 
 
 def first_visit(browser: Browser, url: str) -> float:
-    """Megabytes, until the heatmap is drawn and the network is quiet."""
+    """Megabytes, until the heatmap is drawn and all that was asked for has come."""
     with browser.new_context(viewport={"width": 1366, "height": 768}) as context:
         page = context.new_page()
         page.goto(url)
         page.wait_for_selector(".ae-frame svg")
-        page.wait_for_load_state("networkidle")
+        page.wait_for_selector("script[src^=numbers]", state="detached")  # each goes once it has loaded
         return page.evaluate(TRANSFERRED) / 1e6
 
 
