@@ -14,7 +14,7 @@ from attention.board import page
 from attention.cli import main
 from attention.exports.lecture import SHIPPED, lecture_page, shipped
 from attention.exports.slides import read_slides
-from attention.exports.views import open_view, parameters
+from attention.exports.views import PARAMETERS, open_view, parameters
 from attention.i18n import LANGUAGES
 from attention.inputs.examples import examples
 from attention.inputs.files import write_sentence
@@ -155,6 +155,13 @@ def test_a_refusal_names_its_line_and_its_cause(read, written, said):
 def test_a_line_within_a_paragraph_or_a_table_is_counted(read):
     assert refusal(read, "a\nb\n![p](gone.png)").startswith("Line 3: ")
     assert refusal(read, "| a |\n|---|\n| b |\n| $x^$ |").startswith("Line 4: ")
+
+
+def test_a_view_may_have_every_parameter_that_the_manual_gives_models():
+    manual = (ROOT / "docs" / "links-and-files.md").read_text("utf-8")
+    rows = manual[manual.index("| `/models` |") :].partition("\n\n")[0].splitlines()
+    names = {name for row in rows for name in re.findall(r"`(\w+)`", row.split("|")[2])}
+    assert len(names) >= 8 and names <= PARAMETERS["models"]
 
 
 def test_a_second_view_is_refused(read):

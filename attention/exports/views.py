@@ -15,10 +15,11 @@ from attention.sentence import Sentence
 from attention.settings import CHOICES, View, choose, own_view
 
 APP = "http://localhost:8501"
+OF_MODELS = ("model", "text", "layer", "head", "whole", "generated", "off", "experiment")
 PARAMETERS = {
     "file": {*CHOICES, "lang"},
     "explore": {*CHOICES, "lang", "example", "data", "text", "vectors", "d", "seed"},
-    "models": {*CHOICES, "lang", "example", "model", "text", "layer", "head", "whole", "generated", "off"},
+    "models": {*CHOICES, "lang", "example", *OF_MODELS},
 }
 TELLING = {"example", "data", "text", "model", "mask", "scale", "stage", "row", "compare"}
 PICKED_UP = re.compile(r"utm_\w+|\w+clid|embed\w*")  # what mail, chat and hosts add to an address
@@ -84,12 +85,15 @@ def _kind(address: str, link: Mapping[str, str]) -> str | None:
 
 def _model_head(link: Mapping[str, str], lang: str) -> tuple[Sentence, View]:
     from attention.pretrained import files, offered
+    from attention.pretrained.choice import read_choice
     from attention.pretrained.link import open_link
 
     if not files.has_extra():
         raise InputError("model_needs_extra")
-    names = offered.offered()
-    name = names[choose("model", link.get("model", offered.usual_model(lang)), tuple(names))]
-    if not files.is_ready(name):
+    problems: list[InputError] = []
+    name = offered.offered().get(read_choice(link, lang, problems).model)
+    if problems:
+        raise problems[0]
+    if name and not files.is_ready(name):
         raise InputError("lecture_model", name=name)
     return open_link(link, lang)
