@@ -72,7 +72,10 @@ def site_files() -> Iterator[tuple[str, str]]:
         yield f"{route}/index.html", _page("elsewhere.js", frame | {"route": route}, page.Plotly(""))
     defaults = {lang: default_example(lang) for lang in LANGUAGES}
     data = frame | {"sentences": listed, "defaults": defaults, "spelling": spelling()}
-    yield "index.html", _page("site.js", data, page.Plotly(OWN_FILES, address=plotly_name))
+    shared = page.Plotly(OWN_FILES, address=plotly_name)
+    for lang in LANGUAGES[1:]:  # published links lead to id.html and zh.html
+        yield f"{lang}.html", _page("site.js", data | {"lang": lang}, shared)
+    yield "index.html", _page("site.js", data, shared)
 
 
 def spelling() -> dict[str, Any]:

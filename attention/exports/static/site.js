@@ -15,7 +15,7 @@ import { byId, languageIn, surround, wholeApp } from "./surround.js";
 
 /** @typedef {Surroundings & {sentences: Entry[], defaults: Record<string, string>, spelling: Spelling}} Site */
 
-const ROUTES = { lesson: "learn", exercise: "practice", model: "models" }; // parameters of the app's other pages
+const ROUTES = { lesson: "learn", exercise: "practice", model: "models", experiment: "models" }; // parameters of the app's other pages
 const FOOTER_HEIGHT = 88; // px, while it is folded
 const LEAST_HEIGHT = 480; // px; with less than this left on the first screen, the board gets a screen of its own
 

@@ -10,16 +10,17 @@ import { translator } from "../../board/static/words.js";
  * @property {Record<string, Record<string, string>>} lectures Titles, by language and name.
  * @property {string} app The address of the app on the visitor's own computer.
  * @property {string} repository Empty if it is not known.
+ * @property {string} [lang] This page's own, for a link that names none.
  */
 
 /** @param {string} id */
 export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
-/** The link's language, or else the browser's. @param {Surroundings} site */
-export function languageIn({ words }) {
+/** The link's language, or else the page's, or else the browser's. @param {Surroundings} site */
+export function languageIn({ words, lang: usual }) {
   const linked = new URLSearchParams(location.search).getAll("lang").at(-1)?.trim().toLowerCase();
   const [known, own] = [Object.keys(words), navigator.language.slice(0, 2).toLowerCase()];
-  const lang = [linked, own].find((code) => code && known.includes(code)) ?? known[0];
+  const lang = [linked, usual, own].find((code) => code && known.includes(code)) ?? known[0];
   return translator(lang, words[lang]);
 }
 

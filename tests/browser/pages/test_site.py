@@ -97,6 +97,14 @@ def test_a_lecture_from_a_sub_path(bare, site, name, lang):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(("lang", "example"), [("id", "kucing"), ("zh", "wo-ai-ni")])
+def test_the_first_releases_pages_open_in_their_language(bare, site, lang, example):
+    page = bare(f"{site}{lang}.html")
+    expect_link(page, example=example, lang=lang)
+    expect_numbers(page, examples()[example], View())
+
+
+@pytest.mark.slow
 def test_every_example_and_every_link_of_the_guide_has_the_apps_numbers(bare, site):
     page = bare(site)
     variants = ["mask=prefix&size=3&fill=0", "mask=block&size=4&scale=0&fill=-1e9&pad=0&stage=output&row=1"]
