@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 from playwright.sync_api import expect
@@ -22,8 +24,9 @@ from tests.browser.screen import (
     switch,
     terms,
     widget,
+    written,
 )
-from tests.support import worked
+from tests.support import DATA, worked
 
 KUCING = "/?example=kucing&row=2"
 Q, K, V = [[1.0, 1], [2, 0], [0, 1]], [[1.0, 0], [0, 1.5], [-1, 1]], [[3.0], [6], [9]]
@@ -200,6 +203,12 @@ def test_compare(visit):
     segment(page, "compare", "Two masks")
     expect_cells(page, [3, 4.5, 6, 3, 4.5, 7.5])
     expect(page.locator(".ae-row-view")).to_contain_text("differ: 1 of 3")
+
+
+def test_a_link_of_format_1_shows_the_numbers_that_it_did(visit):
+    links = json.loads((DATA / "saved" / "format-1-links.json").read_text("utf-8"))
+    page = visit("/" + links["text"])
+    assert cells(page).all_text_contents()[-3:] == written(links["vectors"]["untrained"]["weights"])
 
 
 def test_a_bad_link_falls_back_with_a_notice(visit):

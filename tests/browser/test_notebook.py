@@ -26,8 +26,10 @@ from tests.browser.screen import (
 from tests.plain import plain_softmax
 from tests.support import ROOT, need, need_network
 
-KERNEL_IS_READY = """window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === "idle"
-    && jupyterapp.shell.currentWidget.context.isReady"""
+KERNEL_IS_READY = """() => {
+    const notebook = window.jupyterapp?.shell.currentWidget;
+    return notebook?.sessionContext?.session?.kernel?.status === "idle" && notebook.context.isReady;
+}"""
 Q, K, V = np.random.default_rng(0).normal(size=(3, 2, 2, 3, 5, 4))  # layers, batch, heads, tokens, d
 
 

@@ -44,11 +44,10 @@ function question(side, comparing) {
   const keys = sheet.keys.length <= MOST_TERMS && sheet.computed ? range(sheet.keys.length) : [];
   // One side's revealed numbers would not be the other's.
   const given = comparing ? { ...side, view: { ...view, revealed: {} } } : side;
-  return {
-    headline: t("present.predict", { query: quoted(t, sheet.queries, view.row) }),
-    header: [view.stage === "output" ? `${t("row.weight")} × V` : "", t(`stage.${view.stage}.name`)],
-    lines: keys.map((j) => [keyName(side, j), h("span", { className: "ae-sum" }, stage.given(given, j)), "?"]),
-  };
+  const headline = t("present.predict", { query: quoted(t, sheet.queries, view.row) });
+  const lines = keys.map((j) => [keyName(side, j), h("span", { className: "ae-sum" }, stage.given(given, j)), "?"]);
+  if (view.stage !== "output") return { headline, header: ["", t(`stage.${view.stage}.name`)], lines };
+  return { headline, header: [`${t("row.weight")} × V`], lines, totals: [[t("row.output"), "?"]] };
 }
 
 /** @param {Side} left @param {Side} right @returns {Breakdown & {change: string}} */
