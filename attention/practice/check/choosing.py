@@ -83,10 +83,10 @@ def _best_explained(choices: list[Choice]) -> Choice | None:
         if named := _first_named(unlikely, 1):
             return named
         evidence |= {x: found for x in unlikely if (found := _evidence(x)) >= WEIGHTED_SUM}
-    ranked = sorted(evidence, key=lambda x: -evidence[x])
-    if len(ranked) > 1 and (named := _first_named(ranked[:MOST_PAIRED], 2)):
+    best = [x for x in evidence if evidence[x] == max(evidence.values())]
+    if len(best) > 1 and (named := _first_named(best[:MOST_PAIRED], 2)):
         return named
-    return ranked[0] if ranked else None
+    return best[0] if best else None
 
 
 def _first_named(choices: list[Choice], slips: int) -> Choice | None:

@@ -100,7 +100,7 @@ def is_rope(word: str) -> bool:
 def with_rope(subject: Subject, code: Any) -> Iterator[Subject]:
     """The subject, then, if it speaks of RoPE, the same with each usual RoPE undone in advance."""
     yield subject
-    if not any(map(is_rope, subject.extras)):
+    if not (subject.likely and any(map(is_rope, subject.extras))):
         return
     even = subject.sizes.widths or (8, 8)
     declared = [x for name, x in settings_of(code) if re.search("theta|base", name) and x > 1]
