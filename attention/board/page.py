@@ -36,7 +36,10 @@ class Plotly:
 def saved_page(sentence: Sentence, view: View, t: Translator) -> str:
     tables = Tables()
     title = t.pick(sentence.title) or label(" ".join(sentence.tokens), 80)
-    return heads_page([[[carried(sentence, view, tables)]]], tables, view, t, title)
+    sent = carried(sentence, view, tables)
+    if tables.size > MOST_BYTES and view.other:  # the largest sentence fits once, but not always twice
+        return saved_page(sentence, view.change(compare="off"), t)
+    return heads_page([[[sent]]], tables, view, t, title)
 
 
 def carried(sentence: Sentence, view: View, tables: Tables) -> Payload:

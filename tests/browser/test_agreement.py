@@ -148,6 +148,7 @@ def test_a_switch_a_stage_and_a_row_send_nothing_and_add_no_history(visit):
     assert page.evaluate("[window.sent, history.length]") == [0, entries]
 
 
+@pytest.mark.slow
 def test_a_long_sentence_loses_no_key_and_can_be_read_in_full(visit):
     page = visit(f"/?{our_query(200)}&stage=scores")
     page.locator(".ae-frame").focus()
@@ -179,6 +180,7 @@ def test_each_page_keeps_its_own_view(visit):
     expect_agreement(page, KUCING, {"mask": "none", "scale": False, "stage": "weights", "row": 4})
 
 
+@pytest.mark.slow
 def test_back_and_forward_step_between_sentences(visit):
     page = visit("/?example=kucing&row=4")
     flip(page, "mask")

@@ -74,6 +74,7 @@ def test_in_present_more_leaves_the_heatmap_and_the_clicker_free_and_escape_leav
     expect(widget(page, "nav")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_the_qr_code_never_offers_localhost(visit, app):
     page = visit("/?example=kucing&present=1")
     press(page, "QR code")
@@ -94,7 +95,7 @@ def test_a_phone_shows_the_whole_heatmap(visit, lang):
     expect(page.locator(".ae-frame")).to_be_in_viewport(ratio=1)
     assert smallest_text(page) >= 11 and overflow(page)[0] == 0
     box = cells(page).last.bounding_box()
-    page.touchscreen.tap(box["x"], box["y"])
+    page.touchscreen.tap(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
     expect_link(page, row=5)
     finger = page.context.new_cdp_session(page)
     for step in range(12):  # a swipe that starts on the heatmap
@@ -119,6 +120,7 @@ def test_on_a_phone_a_tapped_cell_keeps_its_arithmetic(visit):
     expect(page.locator(".ae-cell")).to_contain_text(f"sum of exp = {masked[2, 0]:.3f}")
 
 
+@pytest.mark.slow
 def test_the_keyboard_reaches_the_switch_and_the_heatmap(visit):
     page = visit("/?example=kucing")
     for target, key in (("[data-control=mask] input", "Space"), (".ae-frame", "ArrowDown")):

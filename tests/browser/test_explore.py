@@ -66,6 +66,7 @@ def test_the_browser_picks_the_example_and_the_first_screen_fits(visit, locale, 
     assert overflow(page) == [0, 0]
 
 
+@pytest.mark.slow
 def test_a_row_by_label_keys_or_list_survives_other_changes(visit):
     page = visit(KUCING)
     click_on(page, labels(page).nth(0))
@@ -80,6 +81,7 @@ def test_a_row_by_label_keys_or_list_survives_other_changes(visit):
         expect(page.locator(".ae-selected")).to_have_attribute("data-row", "5")
 
 
+@pytest.mark.slow
 def test_more_holds_the_variant_which_the_switch_keeps(visit):
     page = visit(KUCING)
     press(page, "More")
@@ -140,6 +142,7 @@ def test_the_breakdown_follows_the_stage(visit):
         assert terms(page) == lines
 
 
+@pytest.mark.slow
 def test_wide_vectors_show_their_largest_terms_and_the_rest(visit):
     page = visit("/?example=real-en&stage=scores&row=8")
     sentence = examples()["real-en"]
@@ -148,6 +151,7 @@ def test_wide_vectors_show_their_largest_terms_and_the_rest(visit):
     assert f"{products[:-2].sum():.2f} from the other 62" in line[1] and line[2] == f"= {products.sum():.2f}"
 
 
+@pytest.mark.slow
 def test_large_scores_are_shifted_before_exp(visit):
     sentence = Sentence(("a", "b"), np.ones((2, 1)), np.array([[1000.0], [999.0]]), np.ones((2, 1)))
     page = visit(f"/?data={pack(sentence)}")
@@ -171,6 +175,7 @@ def test_the_breakdown_says_what_the_last_switch_did(visit, link, said):
     expect(page.locator(".ae-change")).to_contain_text(said)
 
 
+@pytest.mark.slow
 def test_another_example_keeps_what_the_visitor_set_and_drops_what_the_last_one_did(visit):
     page = visit("/?example=equal-scores")  # its file turns the mask on
     flip(page, "scale")
@@ -178,6 +183,7 @@ def test_another_example_keeps_what_the_visitor_set_and_drops_what_the_last_one_
     expect_link(page, example="kucing", mask="none", scale=0, row=2)
 
 
+@pytest.mark.slow
 def test_hover_gives_the_arithmetic(visit):
     case = worked("journey")
     page = visit("/?example=journey&scale=1")
@@ -186,6 +192,7 @@ def test_hover_gives_the_arithmetic(visit):
     expect(page.locator(".ae-tip")).to_contain_text(f"{score:.3f} ÷ √3 = {score / 3**0.5:.3f}")
 
 
+@pytest.mark.slow
 def test_the_mask_in_other_forms_and_the_vectors(visit):
     page = visit("/?example=equal-scores&stage=mask")
     segment(page, "form", "1 / 0")

@@ -75,6 +75,7 @@ def test_weights_alone_offer_no_switch_and_call_nothing_blocked(shown):
     assert {"<b>", "猫", "NaN"} <= set(ElementTree.fromstring(download(page, "Save SVG")).itertext())
 
 
+@pytest.mark.slow
 def test_nan_in_the_vectors_can_be_followed_through_every_stage(shown):
     k = K[0, 0, 0].copy()
     k[1, 0] = np.inf

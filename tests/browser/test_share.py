@@ -52,7 +52,7 @@ def test_exports_hold_the_view_as_it_is_now(visit):
     assert b"torch.tril" in download(page, "Save .py")
 
 
-@pytest.mark.parametrize("button", ["Copy", "Copy as a slide"])
+@pytest.mark.parametrize("button", ["Copy", pytest.param("Copy as a slide", marks=pytest.mark.slow)])
 def test_copy_works_on_plain_http(visit, app, button):
     page = visit(f"http://{CLASSROOM}:{app.port}/?example=kucing&mask=causal")
     assert not page.evaluate("isSecureContext")
@@ -96,6 +96,7 @@ def test_every_csv_reads_back_with_tokens_as_text(saved):
             assert reading.values.tolist() == values.tolist() and reading.labels == sentence.tokens
 
 
+@pytest.mark.slow
 def test_pictures_are_made_in_the_browser(visit):
     page = visit("/?text=<b>+猫+$&mask=causal&scale=0&row=0")
     share(page, "Picture")
@@ -105,6 +106,7 @@ def test_pictures_are_made_in_the_browser(visit):
     assert "Causal · without √d · fill −∞" in texts and "Constructed, not learned" in "".join(texts)
 
 
+@pytest.mark.slow
 def test_the_saved_page_works_with_the_network_off(visit, tmp_path):
     online = visit("/?example=kucing&row=2")
     share(online, "Files")
@@ -153,6 +155,7 @@ def test_tokens_stay_text_at_every_stage(saved):
     expect(page.locator(".ae-foot")).to_contain_text(HOSTILE[3])
 
 
+@pytest.mark.slow
 def test_the_export_command_keeps_tokens_as_text(visit, tmp_path):
     tokens = ("</script>", "<!--<script>", HOSTILE[3][:24])
     sentence = replace(examples()["equal-scores"], tokens=tokens, title={"en": "</title><b>"})
