@@ -93,7 +93,9 @@ def test_a_download_follows_the_websocket_when_a_dead_replica_returns(visit):
         dead = kill_replica_of(page, replicas)
         with serve(base="/attention", port=dead.port):
             press(page, EN("practice.key"))
-            variants = re.findall(rb"^(\d+)[,;]", download(page, "CSV"), re.MULTILINE)
+            press(page, EN("practice.make_key"))
+            key = download(page, EN("practice.save_key", first=1, last=40))
+            variants = re.findall(rb"^(\d+)[,;]", key, re.MULTILINE)
             assert set(map(int, variants)) == set(range(1, 41))
 
 
@@ -213,5 +215,5 @@ def test_a_fresh_install_runs(visit, tmp_path, way):
         page = visit(f"{server.url}/?lang=id")
         expect(headline(page)).to_contain_text(re.compile("tidur.*kucing.*35%"))
         expect(page.locator(".ae-bar i").first).to_have_css("background-color", "rgb(29, 95, 168)")
-        for path in ("learn", "models"):
+        for path in ("learn?lesson=padding", "models"):
             expect(cells(visit(f"{server.url}/{path}")).first).to_be_attached()
