@@ -222,9 +222,9 @@ export class Board {
     const pen = penOf(root, large);
     const bottom = this.bottom();
     const top = Math.max(...panels.map(({ frame }) => frame.getBoundingClientRect().top));
+    const least = large ? 160 : clamp(14 * sheet.queries.length + 110, 250, 440); // rather scroll than squash
     const narrow = Math.min(440, Math.max(260, innerHeight - 160));
-    const height =
-      root.clientWidth > WIDE ? Math.max(large ? 160 : 250, Math.floor(bottom - top - 1.75 * pen.size)) : narrow;
+    const height = root.clientWidth > WIDE ? Math.max(least, Math.floor(bottom - top - 1.75 * pen.size)) : narrow;
     const rooms = panels.map(({ element }) => ({ ...pen, width: element.clientWidth, height }));
     const redrawn = this.stale("figures", plots, JSON.stringify([rooms, document.fonts.status]));
     if (!redrawn && !changed) return;
