@@ -23,6 +23,10 @@ def test_the_library_and_the_experiments_are_light(modules):
     assert not loaded_by(modules) & set(HEAVY)
 
 
+def test_every_public_name_is_there_and_light():
+    assert not loaded_by("attention; [getattr(attention, name) for name in attention.__all__]") & set(HEAVY)
+
+
 def test_the_board_and_the_exports_need_no_streamlit():
     assert "streamlit" not in loaded_by(
         "attention.board.desk, attention.exports.files, attention.practice.feedback"
