@@ -10,7 +10,7 @@ from attention.errors import InputError
 from attention.pretrained import hub
 from attention.pretrained.hub import Progress
 
-CONFIG, TOKENIZER, WEIGHTS = "config.json", "tokenizer.json", "model.safetensors"
+CONFIG, TOKENIZER, WEIGHTS = FILES = ("config.json", "tokenizer.json", "model.safetensors")
 INDEX = "model.safetensors.index.json"  # lists the shards, where the weights are in several files
 EXTRA = ("cachetools", "huggingface_hub", "ml_dtypes", "safetensors", "tokenizers")
 
