@@ -66,6 +66,7 @@ def record(monkeypatch, owner, method):
     return calls
 
 
+@pytest.mark.slow
 def test_next_walks_through_ten_lessons_from_the_start():
     app, seen = learn(), []
     for _ in COURSE:

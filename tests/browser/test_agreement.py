@@ -169,6 +169,7 @@ def test_a_long_sentence_loses_no_key_and_can_be_read_in_full(visit):
     expect(headline(page)).to_contain_text(f"“t{weights.argmax()}” ({weights.max():.0%})")
 
 
+@pytest.mark.slow
 def test_each_page_keeps_its_own_view(visit):
     page = visit("/?example=kucing&row=4")
     flip(page, "scale")
@@ -195,6 +196,7 @@ def test_back_and_forward_step_between_sentences(visit):
     expect(switch(page, "scale")).not_to_be_checked()
 
 
+@pytest.mark.slow
 def test_one_back_returns_from_a_lessons_link(visit):
     page = visit("/learn?lesson=padding")
     page.get_by_role("link", name="Open in Explore").click()

@@ -39,6 +39,7 @@ def test_a_wide_breakdown_still_fits_the_projector(visit, link):
     assert overflow(page) == [0, 0]
 
 
+@pytest.mark.slow
 def test_keys_work_whatever_was_last_clicked(visit):
     page = visit("/?example=kucing&present=1&stage=scores")
     flip(page, "scale")
@@ -107,6 +108,7 @@ def test_a_phone_shows_the_whole_heatmap(visit, lang):
     assert bar.bounding_box()["height"] < 844 / 12
 
 
+@pytest.mark.slow
 def test_on_a_phone_a_tapped_cell_keeps_its_arithmetic(visit):
     page = visit("/?example=kucing&row=0", 390, 844, has_touch=True, is_mobile=True)
     box, kucing = cells(page).nth(12).bounding_box(), examples()["kucing"]

@@ -95,6 +95,7 @@ def test_more_holds_the_variant_which_the_switch_keeps(visit):
         expect(cells(page)).to_have_count(count)
 
 
+@pytest.mark.slow
 def test_with_the_mask_off_more_says_so_and_causal_turns_it_on(visit):
     page = visit(KUCING)
     press(page, "More")
@@ -203,6 +204,7 @@ def test_the_mask_in_other_forms_and_the_vectors(visit):
     expect(cells(page.locator(".ae-vectors"))).to_have_text(list("000000369"))
 
 
+@pytest.mark.slow
 def test_compare(visit):
     page = visit("/?example=equal-scores&stage=output")
     press(page, "Compare")
@@ -218,6 +220,7 @@ def test_a_link_of_format_1_shows_the_numbers_that_it_did(visit):
     assert cells(page).all_text_contents()[-3:] == written(links["vectors"]["untrained"]["weights"])
 
 
+@pytest.mark.slow
 def test_a_bad_link_falls_back_with_a_notice(visit):
     page = visit("/?example=kucing&mask=![x](//example.test/a.png)&row=99")
     expect(page.locator(".ae-warning")).to_contain_text(["![x](//example.test/a.png)", "“99”"])

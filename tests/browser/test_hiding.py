@@ -52,6 +52,7 @@ def test_the_examples_note_waits(saved):
     assert "3, 4.5 and 6" in said(page)
 
 
+@pytest.mark.slow
 def test_an_empty_row_and_the_count_of_blocked_scores_wait(saved):
     page = saved(Typed("<pad> a b").sentence(), View("causal", hide=True))
     assert "zeros" not in said(page)
@@ -69,6 +70,7 @@ def test_a_comparison_counts_its_rows_only_once_all_are_revealed(saved):
     assert "Rows whose weights differ: 2 of 3." in said(page)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stage", ["scores", "scale", "mask"])
 def test_revealing_one_stage_leaves_the_later_ones_hidden(saved, stage):
     page = saved(examples()["kucing"], View(stage=stage, row=2, hide=True))

@@ -34,6 +34,7 @@ from tests.browser.screen import (
 from tests.support import HOSTILE, worked
 
 
+@pytest.mark.slow
 def test_exports_hold_the_view_as_it_is_now(visit):
     page = visit("/?example=equal-scores&mask=none&stage=output")
     flip(page, "mask")
@@ -143,6 +144,7 @@ def test_the_saved_page_of_the_longest_sentence_keeps_every_stage(saved):
     expect(widget(page, "stage").get_by_role("radio")).to_have_count(5)
 
 
+@pytest.mark.slow
 def test_tokens_stay_text_at_every_stage(saved):
     sentence = Typed("a b c d e f g h i j").sentence()
     page = saved(replace(sentence, tokens=HOSTILE, notice={"en": HOSTILE[3]}), View())
