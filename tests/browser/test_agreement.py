@@ -63,8 +63,7 @@ def play(page, rng, view, moves):
             rng.choice([1, 1, 2, 3]),
         )
         if move in ("mask", "scale"):
-            box = widget(page, move).bounding_box()
-            page.mouse.click(box["x"] + 15, box["y"] + box["height"] / 2, click_count=times)
+            widget(page, move).click(click_count=times)
         elif move in ("m", "s"):
             for _ in range(times):
                 page.locator(".ae-frame").press(move)

@@ -58,7 +58,7 @@ def test_pick_a_head_switch_the_whole_model_and_generate(visit):
     expect(page.get_by_role("columnheader", name="Switched")).to_be_visible()
     press(page, "Add the likeliest")
     expect(cells(board(page))).to_have_count(25)
-    expect(page).to_have_url(re.compile("generated="))
+    expect(page).to_have_url(re.compile("generated=.*&mask=none"))
     before = cells(board(page)).all_text_contents()
     page.reload()
     expect(cells(board(page))).to_have_text(before)

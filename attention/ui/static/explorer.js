@@ -58,8 +58,8 @@ export function mountBoard(parent, send) {
     const last = parked.get(sent.page);
     const restarted = data && opening.first && opening.id !== last?.opening;
     const opens = opening.id !== last?.opening && !restarted;
-    /** @type {Partial<Linked> | undefined} */
-    let view = data ? undefined : last && linkedOf(last.view);
+    /** @type {Partial<View> | undefined} */
+    let view = data ? undefined : last && { ...linkedOf(last.view), more: last.view.more };
     if (opens) {
       const kept = last && (opening.forget ? differences(last.view, last.base) : linkedOf(last.view));
       view = { ...kept, ...opening.changes };
