@@ -7,7 +7,7 @@ from pathlib import Path
 
 from attention.base.errors import InputError
 from attention.base.i18n import LANGUAGES, Translator
-from attention.base.saving import write_page
+from attention.base.saving import read_limited, write_page
 from attention.checking import command as check
 from attention.course.lab.tasks import TASKS
 from attention.ui.launch import serve
@@ -80,7 +80,7 @@ def export_page(file: Path, page: Path, lang: str | None) -> int:
     if file.suffix.lower() in LECTURE_ENDINGS or file.name.lower().endswith(".md.txt"):  # Notepad adds .txt
         html = lecture_page(file, lang)
     else:
-        sentence = read_sentence(file.read_bytes())
+        sentence = read_sentence(read_limited(file))
         html = saved_page(sentence, own_view(sentence), Translator(lang or "en"))
     write_page(page, html)
     return 0

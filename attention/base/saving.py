@@ -1,4 +1,4 @@
-"""Writing into a user's folders without destroying what is there."""
+"""Reading a user's files, and writing into their folders without destroying what is there."""
 
 import errno
 import hashlib
@@ -9,10 +9,22 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from attention.base.errors import InputError
+from attention.base.limits import MEGABYTES
 
 PAGE_ENDINGS = (".html", ".htm")
 RECORD = ".attention-explorer-files"  # a fingerprint of each file that was written, one a line
 SITE_PARTS = ("plotly-*.js", *(f"{x}/**/*" for x in ("lectures", "carried", "numbers", "python", "model")))
+
+
+def read_limited(path: str | os.PathLike[str], megabytes: int = MEGABYTES) -> bytes:
+    """A file past the limit is refused unread. A pipe or device has no size, and is read to the limit."""
+    most = megabytes * 2**20
+    with open(path, "rb") as file:
+        if os.fstat(file.fileno()).st_size <= most:
+            content = file.read(most + 1)
+            if len(content) <= most:
+                return content
+    raise InputError("too_large", limit=megabytes)
 
 
 def write_page(path: str | os.PathLike[str], html: str) -> None:

@@ -7,8 +7,8 @@ from urllib.parse import unquote, urlsplit
 
 from PIL import Image
 
-from attention.base import limits
 from attention.base.errors import InputError, excerpt
+from attention.base.saving import read_limited
 
 PICTURE_FORMATS = ("PNG", "JPEG", "GIF", "WEBP")
 
@@ -25,12 +25,9 @@ def read_beside(folder: Path, address: str) -> bytes:
             raise InputError("lecture_outside", file=shown)
         if not path.is_file():
             raise InputError("lecture_missing", file=shown)
-        with path.open("rb") as file:
-            data = file.read(limits.MEGABYTES * 2**20 + 1)
+        return read_limited(path)
     except (OSError, RuntimeError):  # unreadable, or a loop of links
         raise InputError("lecture_missing", file=shown) from None
-    limits.check_size(data)
-    return data
 
 
 def embedded_picture(folder: Path, address: str) -> str:

@@ -10,7 +10,7 @@ from tqdm import tqdm
 
 from attention.base.errors import InputError
 from attention.base.i18n import LANGUAGES, Translator
-from attention.base.saving import write_site
+from attention.base.saving import read_limited, write_site
 from attention.course.lessons import COURSE
 from attention.course.path import END, PATH
 from attention.course.practice.page import TOOLS
@@ -47,12 +47,15 @@ class Course:
 
     def sentences(self) -> dict[str, bytes]:
         """The app would pass over a broken one. Here the teacher must hear of it."""
+        contents = {}
         for file in self.files(".json"):
             try:
-                read_sentence(file.read_bytes())
+                content = read_limited(file)
+                read_sentence(content)
             except InputError as problem:
                 raise InFile(file, problem) from None
-        return {f"course/{file.name}": file.read_bytes() for file in self.files(".json")}
+            contents[f"course/{file.name}"] = content
+        return contents
 
 
 class InFile(InputError):

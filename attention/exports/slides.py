@@ -11,6 +11,7 @@ from markdown_it.token import Token
 
 from attention.base import limits
 from attention.base.errors import InputError, excerpt
+from attention.base.saving import read_limited
 from attention.exports.attachments import embedded_picture
 from attention.exports.markdown import MARKDOWN, at_line, prepared
 from attention.exports.maths import mathml
@@ -37,9 +38,7 @@ class Slide:
 
 def read_slides(file: Path, lang: str) -> Iterator[Slide]:
     """One at a time, so that a caller can stop at a limit of its own."""
-    if file.stat().st_size > MEGABYTES * 2**20:
-        raise InputError("too_large", limit=MEGABYTES)
-    text = prepared(decode(file.read_bytes()))
+    text = prepared(decode(read_limited(file, MEGABYTES)))
     tokens = MARKDOWN.parse(text)
     parts = _split(tokens)
     if not parts:
