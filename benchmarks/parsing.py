@@ -1,7 +1,8 @@
 """How the time to read a paste grows with its length, on usual and on hostile shapes.
 
 Growth is the time for each character, as a multiple of that at a tenth of the length: 1 is linear, and 10
-quadratic. Give `--quick` to leave out the 10 MB limit.
+quadratic. Give `--quick` to leave out the 10 MB limit, and `--unlimited` to read as `parse_matrix` does,
+with no limit on rows and columns.
 """
 
 import sys
@@ -14,6 +15,7 @@ import numpy as np
 
 from attention.base import limits
 from attention.parsing.box import VECTORS, read_box
+from attention.parsing.cells import Options
 
 LIMIT = limits.MEGABYTES * 2**20
 
@@ -27,6 +29,10 @@ HOSTILE = {
     "digits": ("", "1", "x"),
     "one word": ("", "a", " [[1]]"),
     "words": ("", "word ", "[[1]]"),
+    "prose": ("", "some plain words ", ""),
+    "prose, commas": ("", "some words, and more. ", ""),
+    "paragraphs": ("", "some plain words " * 80 + "\n", ""),
+    "listed shapes": ("[[1]]\n", "shape: [1, 1]\n", ""),
     "titles": ("", "a title, of some length, that is not a row\n", "1"),
     "long titles": ("", "a=" * 290 + "\n", "[[1]]"),
     "quotes": ("", '"a,', "\n1"),
@@ -55,17 +61,17 @@ USUAL: dict[str, Callable[[list[list[float]]], str]] = {
 }
 
 
-def measure(text: str) -> tuple[float, float, bool]:
+def measure(text: str, options: Options) -> tuple[float, float, bool]:
     """The CPU time to read `text`, the longest that another thread waited meanwhile, and if it was read."""
     read_box.cache_clear()
-    reader = threading.Thread(target=read_box, args=(text, VECTORS))
+    reader = threading.Thread(target=read_box, args=(text, options))
     longest_wait, last, start = 0.0, time.perf_counter(), time.process_time()
     reader.start()
     while reader.is_alive():
         reader.join(0.005)
         now = time.perf_counter()
         longest_wait, last = max(longest_wait, now - last), now
-    return time.process_time() - start, longest_wait, read_box(text, VECTORS).error is None
+    return time.process_time() - start, longest_wait, read_box(text, options).error is None
 
 
 def hostile(shape: tuple[str, str, str], size: int) -> str:
@@ -77,11 +83,11 @@ def usual(write: Callable[[list[list[float]]], str], shape: tuple[int, int]) -> 
     return write(np.random.default_rng(0).normal(size=shape).tolist())
 
 
-def report(name: str, texts: list[Callable[[], str]]) -> None:
+def report(name: str, texts: list[Callable[[], str]], options: Options) -> None:
     columns, before = [], None
     for make in texts:
         text = make()
-        taken, wait, was_read = min(measure(text) for _ in range(3 if len(text) < 100_000 else 1))
+        taken, wait, was_read = min(measure(text, options) for _ in range(3 if len(text) < 100_000 else 1))
         growth = f"{taken / len(text) / before:4.1f}×" if before else "     "
         columns.append(
             f"{len(text):>10,} {taken * 1000:7.1f} ms {growth} {'read   ' if was_read else 'refused'}"
@@ -92,9 +98,10 @@ def report(name: str, texts: list[Callable[[], str]]) -> None:
 
 if __name__ == "__main__":
     sizes = [5_000, 50_000, 500_000] + [LIMIT] * ("--quick" not in sys.argv)
+    options = Options() if "--unlimited" in sys.argv else VECTORS
     print(f"{'':14} characters, CPU time, growth and outcome at each size; the longest wait of other threads")
     for name, write in USUAL.items():
         shapes = [(16, 8), (40, 32), (200, 64), (limits.TOKENS, limits.WIDTH)]
-        report(name, [partial(usual, write, shape) for shape in shapes])
+        report(name, [partial(usual, write, shape) for shape in shapes], options)
     for name, shape in HOSTILE.items():
-        report(name, [partial(hostile, shape, size) for size in sizes])
+        report(name, [partial(hostile, shape, size) for size in sizes], options)

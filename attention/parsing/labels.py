@@ -1,7 +1,6 @@
 """Which columns of a table name its rows, rather than hold its numbers."""
 
 import re
-from itertools import zip_longest
 
 from attention.base.errors import InputError
 from attention.parsing.cells import ELLIPSES, TRUTHS, Grid, is_number, is_word
@@ -88,18 +87,24 @@ def _ends_the_rows(column: list[str], header: list[str]) -> bool:
 
 def _without_notes(header: list[str], body: Grid) -> tuple[list[str], Grid]:
     """A column of notes has no number. Its heading tells it from the tokens, or its gaps and repeats do."""
+    # Padding short rows to the longest would take time in proportion to rows × columns, so they stay ragged.
+    filled: list[list[str]] = [[] for _ in range(max(map(len, body)))]
+    for row in body:
+        for j, cell in enumerate(row):
+            if cell:
+                filled[j].append(cell)
+    first_number = next((j for j, cell in enumerate(body[0]) if j and is_number(cell)), len(filled))
+
     notes = set()
-    for j, column in enumerate(zip_longest(*body, fillvalue="")):
+    for j, written in enumerate(filled):
         heading = header[j].lower() if j < len(header) else ""
-        written = list(filter(None, column))
         if any(map(is_number, written)) or heading in TOKEN_HEADINGS - {""}:
             continue
         is_prose = mostly_words(written) and any(
             len(cell) > 1 and (heading or " " in cell) for cell in written
         )
-        is_sparse = len(written) < len(column) or len(set(written)) == 1 < len(column)
-        follows_a_number = any(is_number(cell) for cell in body[0][1:j])
-        if heading in NOTE_HEADINGS or (is_prose and is_sparse and (follows_a_number or (heading and j))):
+        is_sparse = len(written) < len(body) or len(set(written)) == 1 < len(body)
+        if heading in NOTE_HEADINGS or (is_prose and is_sparse and (j > first_number or (heading and j))):
             notes.add(j)
     header, *rows = ([cell for j, cell in enumerate(row) if j not in notes] for row in (header, *body))
     return header, [row or [""] for row in rows]

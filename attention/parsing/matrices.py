@@ -13,14 +13,15 @@ import numpy as np
 
 from attention.base import limits
 from attention.base.arrays import Floats
-from attention.base.errors import InputError
+from attention.base.errors import InputError, excerpt
 from attention.parsing.brackets import has_brackets, read_brackets
 from attention.parsing.cells import Options, Reading, plain
 from attention.parsing.latex import is_latex, read_latex
 from attention.parsing.named import split_remarks, with_remarks
-from attention.parsing.prints import unwrap
+from attention.parsing.prints import A_NUMBER, LISTED_SHAPE, unwrap
 from attention.parsing.rows import DECIMAL_COMMA
 from attention.parsing.tables import read_table
+from attention.parsing.titles import is_transposed
 
 PIECE = re.compile(r"[-+]?[\w.]++|--++|\S|[\n\t]")  # a number, a word or a mark
 PIECES_IN_A_CELL = 6  # with its separator, as in np.float64(0.5), or "0,5";
@@ -41,7 +42,34 @@ def read_matrix(text: str, options: Options) -> Reading:
     _check_length(text, options)
     if "\0" in text:
         raise InputError("not_text")
-    text, remarks = split_remarks(unwrap(plain(text)))
+    text = unwrap(plain(text))
+    listed = LISTED_SHAPE.search(text)
+    return _read_beside_shape(text, listed, options) if listed else _read_unwrapped(text, options)
+
+
+def _read_beside_shape(text: str, listed: re.Match[str], options: Options) -> Reading:
+    """`Shape: [3, 2]` is set aside where it is true of the other numbers, and cannot be one more row."""
+    line, rest = excerpt(listed[0].strip(" ,")), text[: listed.start()] + text[listed.end() :]
+    if is_transposed(listed[0]) or not A_NUMBER.search(rest):
+        return _read_unwrapped(text, options)
+    stated = [int(size) for size in re.findall(r"\d+", listed["sizes"])]
+    try:
+        as_row = _read_unwrapped(text, options)
+    except InputError:
+        as_row = None
+    if as_row and as_row.labels:
+        if stated == [len(as_row.values) - 1, as_row.values.shape[1]]:
+            raise InputError("shape_or_row", text=line)
+        return as_row
+    reading = _read_unwrapped(rest, options)
+    rows, columns = reading.values.shape
+    if [size for size in stated if size != 1] != [size for size in (rows, columns) if size != 1]:
+        raise InputError("shape_differs", text=line, rows=rows, columns=columns)
+    return replace(reading, skipped=(*reading.skipped, line))
+
+
+def _read_unwrapped(text: str, options: Options) -> Reading:
+    text, remarks = split_remarks(text)
     return with_remarks(_read_rows(text, options), remarks, options)
 
 

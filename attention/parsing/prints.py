@@ -16,11 +16,17 @@ SIZE = r"(?:torch\.Size|TensorShape)\(\[[\d, ]*+\]\)"
 PRINTED_SIZE = re.compile(
     rf"^[\w .:=]{{0,40}}{SIZE} *+$|{SIZE}|^ *+\[\d++ rows x \d++ columns\]", re.MULTILINE
 )
-# On a line of its own or after the last bracket, with any words but no bare number.
+# A shape is stated on a line of its own or after the last bracket, with any words but no bare number.
+BEFORE_SHAPE = r"""(?: ^[-*#\ \t]*+ (?!\d)[\w .()]{0,30}? | (?<=[\])])[,\ ]++\(? )
+    (?<![a-z])(?:shape|size|bentuk|形状) [\w ()]{0,20}? [:=*\ \t]*+"""
+AFTER_SHAPE = r"(?:[^\n\[\d]|(?<=[\w=])\d|\d++(?=\ [^\W\d])){0,80}+ $"
 STATED_SHAPE = re.compile(
-    r"""(?: ^[-*#\ \t]*+ (?!\d)[\w .()]{0,30}? | (?<=[\])])[,\ ]++\(? )
-    (?<![a-z])(?:shape|size|bentuk|形状) [\w ()]{0,20}? [:=*\ \t]*+ (?:\([\d, ]++\)|\d++\ ?[x×]\ ?\d++)
-    (?:[^\n\[\d]|(?<=[\w=])\d|\d++(?=\ [^\W\d])){0,80}+ $""",
+    rf"{BEFORE_SHAPE} (?:\([\d, ]++\)|\d++\ ?[x×]\ ?\d++) {AFTER_SHAPE}",
+    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
+)
+# `Shape: [3, 2]` looks like a word with its vector, so `unwrap` leaves it for the reader to weigh.
+LISTED_SHAPE = re.compile(
+    rf"{BEFORE_SHAPE} \[(?P<sizes>(?:\d{{1,6}}+[, ]{{0,2}}+){{1,8}}+)\] {AFTER_SHAPE}",
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
 TUPLE_AT_END = re.compile(r"\([-+.\d, ]++\),? *+$", re.MULTILINE)

@@ -9,8 +9,9 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from attention import InputError, parse_matrix
+from attention.parsing import labels
 from attention.parsing.box import VECTORS, Box, read_box, uploaded_text
-from attention.parsing.cells import Options
+from attention.parsing.cells import Options, is_number
 from attention.parsing.matrices import decode, read_matrix
 from attention.sentence.file import read_sentence
 from tests.support import refusal
@@ -59,6 +60,12 @@ def test_a_matrix_may_start_with_0_and_1(text):
         f"{PRINT}\nShape: (2, 2), dtype: float32",
         f"{PRINT}\n- Shape: (2, 2) (2 tokens, d=2)",
         f"{PRINT}\nShape: 2 x 2",
+        f"{PRINT}\nShape: [2, 2]",
+        f"{PRINT} shape=[2,2]",
+        f"tensor([{ROWS}])\nQ shape: [1, 2, 2], dtype: float32",
+        f"Size: [2 2]\n{PRINT}",
+        "0.5 1.25\n2 3\nShape: [2, 2]",
+        "rain 0.5 1.25\nfell 2 3\n形状：[2, 2]",
         f">>> print(q)\n{PRINT}\nShape: (2, 2)",
         "0.5 1.25 <- the rain\n2 3",
         "a,b,notes\n0.5,1.25,fine\n2,3,",
@@ -97,10 +104,27 @@ def test_a_word_remarked_after_each_row_is_its_token(form, mark):
         ("np.array([[1, 2]]).reshape(2, 1)", "outside"),
         (f">>> K.T\n{PRINT}", "transposed"),
         (f"K.T shape: (2, 2)\n{PRINT}", "transposed"),
+        (f"{PRINT}\nK.T shape: [2, 2]", "outside"),
+        (f"{PRINT}\nShape: [3, 2]", "form a 2 × 2 matrix"),
+        ("rain 0.5 1.25\nfell 2 3\nShape: [3, 2]", "form a 2 × 2 matrix"),
+        ("rain: [1, 0]\nfell: [0, 1]\nShape: [2, 2]", "could state the shape, or be a token"),
     ],
 )
 def test_what_would_be_misread_is_refused_by_name(text, cause):
     assert cause in refusal(parse_matrix, text)
+
+
+def test_a_token_may_be_called_size():
+    reading = read_matrix("rain: [2, 1]\nsize: [2, 1]", Options())
+    assert (reading.labels, reading.values.tolist()) == (("rain", "size"), [[2, 1], [2, 1]])
+    assert parse_matrix("size: [3, 2]").tolist() == [[3], [2]]
+
+
+def test_each_word_of_a_long_line_is_looked_at_only_a_few_times(monkeypatch):
+    looks = []
+    monkeypatch.setattr(labels, "is_number", lambda cell: looks.append(cell) or is_number(cell))
+    assert "is not a number" in refusal(parse_matrix, "plain prose " * 500)
+    assert 1000 <= len(looks) < 5000
 
 
 @pytest.mark.parametrize("matrix", [PRINT, "\n1 2\n3 4", r"\begin{bmatrix} 1 & 2 \end{bmatrix}"])
