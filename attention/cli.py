@@ -8,15 +8,25 @@ from pathlib import Path
 from attention.base.errors import InputError
 from attention.base.i18n import LANGUAGES, Translator
 from attention.base.saving import read_limited, write_page
-from attention.checking import command as check
-from attention.course.lab.tasks import TASKS
-from attention.ui.launch import serve
 
 LECTURE_ENDINGS = (".md", ".markdown")
+INTERRUPTED = 130  # the status that shells give a program which Ctrl-C ended
 
 
 def main(arguments: list[str] | None = None) -> int:
-    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        return run_command(sys.argv[1:] if arguments is None else arguments)
+    except KeyboardInterrupt:
+        print(file=sys.stderr)  # the prompt would follow ^C or a progress bar on the same line
+        return INTERRUPTED
+
+
+def run_command(arguments: list[str]) -> int:
+    """Each part is imported here, where Ctrl-C during a slow import is caught too."""
+    from attention.checking import command as check
+    from attention.course.lab.tasks import TASKS
+    from attention.ui.launch import serve
+
     if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help")):
         return serve(arguments)
 
@@ -65,7 +75,8 @@ def main(arguments: list[str] | None = None) -> int:
     except InputError as error:
         print(error.message(t), file=sys.stderr)
     except OSError as error:
-        print(t("cli.file_problem", file=error.filename, reason=error.strerror), file=sys.stderr)
+        key = "cli.system_problem" if error.filename is None else "cli.file_problem"
+        print(t(key, file=error.filename, reason=error.strerror or error), file=sys.stderr)
     return 2
 
 
@@ -89,18 +100,20 @@ def export_page(file: Path, page: Path, lang: str | None) -> int:
 def export_site(options: argparse.Namespace, t: Translator) -> int:
     from attention.exports.site import Course, build_site
 
-    missing = build_site(
-        options.folder, Course(options.course, options.lang), options.model, options.whole, t
-    )
+    built = build_site(options.folder, Course(options.course, options.lang), options.model, options.whole, t)
     print(t("cli.site_written", folder=options.folder))
-    if missing:
-        print(t("cli.site_no_python", problem=missing.message(t)), file=sys.stderr)
+    if built.others:
+        print(t("cli.site_others", count=len(built.others), file=built.others[0]))
+    if built.no_python:
+        print(t("cli.site_no_python", problem=built.no_python.message(t)), file=sys.stderr)
     return 0
 
 
 def set_homework(options: argparse.Namespace, t: Translator) -> int:
     from attention.exports.homework import setting
+    from attention.exports.publishing import check_outside_sites
 
+    check_outside_sites(options.folder)
     exercises = " ".join(options.exercises).replace(",", " ").lower().split()
     assignment = setting.set_homework(options.roster, options.folder, exercises, t)
     count, answers = len(assignment.students), len(assignment.headings(t))

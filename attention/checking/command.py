@@ -2,6 +2,7 @@
 
 import os
 import sys
+import threading
 from argparse import ArgumentParser, Namespace
 from collections import Counter
 from collections.abc import Iterator
@@ -12,7 +13,7 @@ from typing import TYPE_CHECKING
 from attention.base.arrays import whole_number
 from attention.base.errors import InputError
 from attention.base.i18n import Translator
-from attention.base.saving import write_whole
+from attention.base.saving import check_table, write_table
 from attention.render.spreadsheet import spreadsheet
 
 if TYPE_CHECKING:
@@ -35,6 +36,7 @@ def add_arguments(parser: ArgumentParser, t: Translator) -> None:
 
 
 def run(options: Namespace, t: Translator) -> int:
+    from platformdirs import user_cache_path
     from tqdm import tqdm
 
     from attention.checking.code.process import outcome_apart
@@ -42,10 +44,9 @@ def run(options: Namespace, t: Translator) -> int:
 
     if options.heads is not None:
         whole_number("heads", options.heads, least=1)
-    if options.csv and (options.csv.is_dir() or Path(os.path.realpath(options.csv)).suffix.lower() != ".csv"):
-        raise InputError(
-            "check_not_csv", file=options.csv
-        )  # a slip in its name must not cost a student's file
+    record = user_cache_path("attention-explorer") / "tables"
+    if options.csv:
+        check_table(options.csv, record)
     options.file.stat()
     many = options.file.is_dir()
     folder = options.file if many else options.file.parent
@@ -54,19 +55,28 @@ def run(options: Namespace, t: Translator) -> int:
         raise InputError("check_empty_folder", folder=folder)
 
     settings = {"causal": options.causal, "heads": options.heads, "batch": options.batch, "lang": t.lang}
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_AT_ONCE)) as pool:
-        work = pool.map(lambda file: outcome_apart(file, options.name, settings), files)
+    stopping = threading.Event()
+    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_AT_ONCE))
+    try:
+        work = pool.map(lambda file: outcome_apart(file, options.name, settings, stopping), files)
         outcomes = list(tqdm(work, total=len(files), unit="", disable=not many))
+    finally:
+        stopping.set()  # Ctrl-C reaches only this thread
+        pool.shutdown(cancel_futures=True)
     labels = [printable(file.relative_to(folder).as_posix()) for file in files]
     if many:
         print(*_overview(labels, outcomes, t), sep="\n")
     else:
-        print(outcomes[0].text, file=sys.stderr if outcomes[0].verdict == "none" else sys.stdout)
+        print_outcome(outcomes[0])
     if options.csv:
         rows = [[label, *_row(outcome, t)] for label, outcome in zip(labels, outcomes, strict=True)]
         header = [t(f"check.column.{name}") for name in COLUMNS]
-        write_whole(options.csv, spreadsheet([header, *rows]).decode())
+        write_table(options.csv, spreadsheet([header, *rows]), record)
     return 0 if many else STATUS[outcomes[0].verdict]
+
+
+def print_outcome(outcome: "Outcome") -> None:
+    print(outcome.text, file=sys.stderr if outcome.verdict == "none" else sys.stdout)
 
 
 def _files_in(folder: Path) -> Iterator[Path]:

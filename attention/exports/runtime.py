@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from attention.base.paths import PACKAGE, ROOT
+from attention.base.saving import write_whole
 from attention.exports.editor import editor_files
 from attention.exports.fetching import EDITOR, NUMPY, PYODIDE, fetch, npm_files, run
 from attention.render.scripts import HOSTS, bundle, plotly_file
@@ -102,7 +103,7 @@ def _compiled(parts: Files, packages: Files) -> Files:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         for name, data in given.items():
-            (folder / name).write_bytes(data)
+            write_whole(folder / name, data)
         run("node", ["compile.mjs"], folder)
         # Compressed as a whole, which packs tighter than file by file, and which browsers undo natively.
         archives = {part: (folder / f"{part}.zip").read_bytes() for part in ARCHIVES}

@@ -10,12 +10,13 @@ from tqdm import tqdm
 
 from attention.base.errors import InputError
 from attention.base.i18n import LANGUAGES, Translator
-from attention.base.saving import read_limited, write_site
+from attention.base.saving import RECORD, read_limited, write_own
 from attention.course.lessons import COURSE
 from attention.course.path import END, PATH
 from attention.course.practice.page import TOOLS
 from attention.exports.carried import openings
 from attention.exports.lecture import SHIPPED, shipped, slides_page
+from attention.exports.publishing import check_nothing_private, published_files
 from attention.exports.runtime import STEPS, Runtime, licences, runtime
 from attention.exports.slides import read_slides
 from attention.pretrained.offered import offered
@@ -30,6 +31,8 @@ from attention.sentence.links import PAGES
 from attention.sentence.settings import CHOICES
 
 OWN_FILES = "'self' file:"  # for the content security policy; on disk, 'self' alone matches nothing
+# Where an earlier build may have left files that this one lacks, such as a withdrawn lecture.
+PARTS = ("plotly-*.js", "lectures/**/*", "carried/**/*", "numbers/**/*", "python/**/*", "model/**/*")
 Files = dict[str, str | bytes]
 
 
@@ -58,19 +61,24 @@ class Course:
         return contents
 
 
+@dataclass(frozen=True)
+class Built:
+    no_python: InputError | None  # why the site has none
+    others: list[Path]  # in its folder, and so published with it, but no part of it
+
+
 class InFile(InputError):
-    def __init__(self, file: Path, problem: InputError) -> None:
-        super().__init__("in_file", file=file)
+    def __init__(self, file: Path, problem: InputError, key: str = "in_file") -> None:
+        super().__init__(key, file=file)
         self.problem = problem
 
     def message(self, t: Translator) -> str:
-        return t("error.in_file", problem=self.problem.message(t), **self.details)
+        return t(f"error.{self.key}", problem=self.problem.message(t), **self.details)
 
 
-def build_site(
-    folder: Path, course: Course, model: str | None, whole: bool, t: Translator
-) -> InputError | None:
-    """Unless it must be `whole`, a site is built even if Python cannot be had. Then this says why not."""
+def build_site(folder: Path, course: Course, model: str | None, whole: bool, t: Translator) -> Built:
+    """A site is built even if Python cannot be had, unless it must be `whole` or has Python already."""
+    check_nothing_private(folder, course.files(".md"))
     own = course.sentences()
     packed: dict[str, bytes] = {}
     if model:
@@ -83,10 +91,14 @@ def build_site(
         except InputError as error:
             if whole:
                 raise
+            if any(folder.glob("python/worker-*.js")):
+                raise InFile(folder, error, "site_keeps_python") from None
             missing = error
-        write_site(folder, site_files(course, python, packed if python else {}))
+        files = site_files(course, python, packed if python else {})
+        write_own(folder, files, earlier=[path for part in PARTS for path in folder.glob(part)])
         bar.update(STEPS + 1 - bar.n)
-    return missing
+    ours = {folder / name for name in (*files, RECORD)}
+    return Built(missing, [file for file in published_files(folder) if file not in ours])
 
 
 def site_files(course: Course, python: Runtime | None, model: Mapping[str, bytes]) -> Files:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from attention.base.arrays import check_scale
 from attention.base.errors import InputError, excerpt
 from attention.base.i18n import LANGUAGES, Translator
-from attention.base.saving import write_page
+from attention.base.saving import sealed, write_page
 from attention.layer import Layer
 from attention.pretrained.run import Run
 from attention.render.page import MOST_BYTES, Plotly, cdn_plotly, heads_page
@@ -79,9 +79,8 @@ def page_of(stack: Stack, t: Translator, plotly: Plotly | None = None) -> Page:
     if tables.size > MOST_BYTES:  # some tables had to stay float64
         check_room(stack, widest=True)
     title = t("show.title")
-    return Page(
-        heads_page(heads, tables, view, t, title, group=stack.group, off=stack.off, plotly=plotly), title
-    )
+    page = heads_page(heads, tables, view, t, title, group=stack.group, off=stack.off, plotly=plotly)
+    return Page(sealed(page), title)
 
 
 def _stack(q: Any, k: Any, v: Any, weights: Any) -> Stack:

@@ -8,13 +8,16 @@ import pytest
 from attention.checking.code import process
 from attention.cli import main
 from tests import students
+from tests.commands import LEAP, LEAPING_CLOCK
 
 RIGHT, UNSCALED = students.as_file(students.additive), students.as_file(students.no_scaling)
 BODY = "import os\ndef causal_attention(Q, K, V):\n"
 
 
 @pytest.fixture
-def command(capsys):
+def command(capsys, monkeypatch, tmp_path):
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda name: tmp_path / ".cache")
+
     def run(*arguments):
         return main(["check", *map(str, arguments)]), " ".join("".join(capsys.readouterr()).split())
 
@@ -36,10 +39,10 @@ def test_the_flags_reach_the_check_and_the_verdict_is_the_exit_code(command, tmp
     assert status == 0 and report.startswith("mine: benar.")
 
 
-def test_a_printing_loop_is_stopped_at_its_line(command, tmp_path, monkeypatch):
-    monkeypatch.setattr(process, "STEP_SECONDS", 0.3)
-    status, report = command(saved(tmp_path / "mine.py", f"{BODY}    while True: print('spam')"))
-    assert status == 2 and "after 0.3 seconds at line 3" in report and report.count("spam") == 1
+def test_a_printing_loop_is_stopped_at_its_line(command, tmp_path):
+    source = f"{BODY}    while True: print('spam'); {LEAP}\n{LEAPING_CLOCK}"
+    status, report = command(saved(tmp_path / "mine.py", source))
+    assert status == 2 and "after 10 seconds at line 3" in report and report.count("spam") == 1
 
 
 @pytest.mark.slow
@@ -78,6 +81,36 @@ def test_the_table_replaces_no_students_file(command, tmp_path):
     file = saved(tmp_path / "mine.py", RIGHT)
     status, message = command(tmp_path, "--csv", file)
     assert status == 2 and "ends in .csv" in message and file.read_text("utf-8") == RIGHT
+
+
+def test_the_table_replaces_no_gradebook_and_says_so_before_any_code_runs(command, tmp_path):
+    file = saved(tmp_path / "mine.py", f"{BODY}    open({str(tmp_path / 'ran')!r}, 'w')")
+    gradebook = saved(tmp_path / "grades.csv", "id,midterm\n1,80\n")
+    status, message = command(file, "--csv", gradebook)
+    assert status == 2 and "grades.csv is in the way" in message
+    assert gradebook.read_text() == "id,midterm\n1,80\n" and not (tmp_path / "ran").exists()
+
+
+@pytest.mark.slow
+def test_the_table_replaces_its_own_earlier_one(command, tmp_path):
+    for source, verdict in ((UNSCALED, "fail"), (RIGHT, "pass")):
+        command(saved(tmp_path / "mine.py", source), "--csv", tmp_path / "marks.csv")
+        assert f"mine.py,causal_attention,{verdict}," in (tmp_path / "marks.csv").read_text("utf-8")
+
+
+@pytest.mark.slow
+def test_a_growing_list_is_stopped(command, tmp_path, monkeypatch):
+    monkeypatch.setattr(process, "GIGABYTES", 0.25)
+    source = f"{BODY}    kept = [b'x' * 2**20 for _ in range(400)]\n    while True: pass"
+    status, report = command(saved(tmp_path / "mine.py", source))
+    assert status == 2 and "more than 0.25 GB of memory" in report
+
+
+@pytest.mark.slow
+def test_address_space_that_is_only_reserved_counts_for_nothing(command, tmp_path):
+    source = f"{RIGHT}\nimport mmap\ncausal_attention.reserved = mmap.mmap(-1, 3 * 2**30)\n"
+    status, report = command(saved(tmp_path / "mine.py", source))
+    assert status == 0 and "not run" not in report
 
 
 @pytest.mark.parametrize(("name", "cause"), [("absent.py", "absent.py"), ("", "holds no .py or .ipynb")])

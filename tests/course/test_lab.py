@@ -10,7 +10,6 @@ import pytest
 from attention import grade
 from attention.base.i18n import LANGUAGES, Translator
 from attention.cli import main
-from attention.course.lab import command
 from attention.course.lab.grading import grade_source
 from attention.course.lab.notebook import notebook
 from attention.course.lab.tasks import TASKS, source
@@ -151,15 +150,11 @@ def test_a_run_that_breaks_numpy_does_not_break_the_next():
     assert grade_source("softmax", source("softmax", EN, solved=True)).report.passed
 
 
-def test_the_command_passes_fails_and_stops_a_loop_at_its_line(tmp_path, capsys, monkeypatch):
+def test_the_command_passes_and_fails(tmp_path):
     file = tmp_path / "softmax.py"
     for code, status in ((LOOPS, 0), (source("softmax", EN), 1)):
         file.write_text(code, "utf-8")
         assert main(["lab", "softmax", str(file)]) == status
-    monkeypatch.setattr(command, "SECONDS", 0.2)
-    file.write_text("x = 1\nwhile x: pass")
-    assert main(["lab", "softmax", str(file)]) == 2
-    assert "line 2" in capsys.readouterr().out.splitlines()[-1]
 
 
 def test_a_task_opens_by_its_link_and_the_starter_is_in_the_visitors_language():

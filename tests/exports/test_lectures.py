@@ -323,9 +323,12 @@ def test_a_refused_lecture_leaves_the_old_page_and_nothing_else(tmp_path, capsys
 
 def test_a_page_that_cannot_be_written_is_named_and_leaves_nothing(tmp_path, capsys):
     (tmp_path / "a.md").write_text("# Fine")
-    (tmp_path / "taken").mkdir()
-    assert main(["export", str(tmp_path / "a.md"), str(tmp_path / "taken")]) == 2
-    assert f"{tmp_path / 'taken'}:" in capsys.readouterr().err and len(list(tmp_path.iterdir())) == 2
+    (tmp_path / "taken.html").mkdir()
+    assert main(["export", str(tmp_path / "a.md"), str(tmp_path / "taken.html")]) == 2
+    assert (
+        f"{tmp_path / 'taken.html'} is in the way" in capsys.readouterr().err
+        and len(list(tmp_path.iterdir())) == 2
+    )
 
 
 def test_the_flag_beats_the_links_language():

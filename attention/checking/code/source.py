@@ -5,20 +5,22 @@ import json
 import linecache
 import re
 import sys
-import tokenize
 from collections.abc import Iterator
 from contextlib import suppress
+from importlib.util import decode_source
 from itertools import groupby
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from attention.base.errors import InputError, excerpt
+from attention.base.saving import read_limited
 from attention.checking.code.dependencies import DEFINITIONS, Statement, needed, statements_of
 from attention.checking.code.names import STARTER, role_of
 from attention.checking.code.running import Message, guarded, say
 
 MODULE = "student_code"
+NOTEBOOK_MEGABYTES = 100  # most of a notebook is its pictures
 PYTHON_CELL_MAGICS = ("%%time", "%%capture", "%%writefile", "%%prun")
 MAGIC = re.compile(
     r"^([ \t]*)(?:[%!?]|\w+[ \t]*=[ \t]*[%!]|[\w.]+\?+[ \t]*$|pip install)(?:.*\\\n)*.*", re.MULTILINE
@@ -27,8 +29,7 @@ MAGIC = re.compile(
 
 def load(file: Path, name: str | None) -> tuple[Any, tuple[Message, ...]]:
     """What `name` stands for, which may be a call such as "Head(16)"; and the places that were not run."""
-    notebook = file.suffix.lower() == ".ipynb"
-    statements, unread = _notebook(file, name) if notebook else (_script(file), [])
+    statements, unread = _notebook(file, name) if is_notebook(file) else (_script(file), [])
     name = name or _only_candidate(statements, file)
     try:
         wanted = statements_of(ast.parse(f"checked = ({name}\n)"), "<NAME>")[0]
@@ -50,6 +51,22 @@ def load(file: Path, name: str | None) -> tuple[Any, tuple[Message, ...]]:
     return module.checked, (*_skipped(statements, chosen), *(say("cell", cell=cell) for cell in unread))
 
 
+def is_notebook(file: Path) -> bool:
+    return file.suffix.lower() == ".ipynb"
+
+
+def notebook_imports(file: Path, name: str) -> set[str]:
+    """The packages that a notebook imports anywhere, whether or not `name` needs them."""
+    statements, _ = _notebook(file, name)
+    modules = []
+    for node in (node for statement in statements for node in ast.walk(statement.node)):
+        if isinstance(node, ast.Import):
+            modules += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and node.module:
+            modules.append(node.module)
+    return {module.partition(".")[0] for module in modules}
+
+
 def _skipped(statements: list[Statement], chosen: list[Statement]) -> Iterator[Message]:
     """Runs of lines. A definition, a docstring or `pass` does nothing, so it is not worth a mention."""
     quiet = {x for x in statements if isinstance(x.node, DEFINITIONS) or set(x.code.co_names) <= {"__doc__"}}
@@ -63,14 +80,16 @@ def _skipped(statements: list[Statement], chosen: list[Statement]) -> Iterator[M
 
 
 def _script(file: Path) -> list[Statement]:
-    with guarded(), tokenize.open(file) as source:
-        return statements_of(ast.parse(source.read(), str(file)), str(file))
+    content = read_limited(file)
+    with guarded():
+        return statements_of(ast.parse(decode_source(content), str(file)), str(file))
 
 
 def _notebook(file: Path, name: str | None) -> tuple[list[Statement], list[int]]:
     """Its statements, and the cells that are not Python."""
+    content = read_limited(file, NOTEBOOK_MEGABYTES)
     try:
-        cells = [(x["cell_type"], "".join(x["source"])) for x in json.loads(file.read_bytes())["cells"]]
+        cells = [(x["cell_type"], "".join(x["source"])) for x in json.loads(content)["cells"]]
     except (ValueError, KeyError, TypeError, RecursionError):
         raise InputError("check_not_notebook", file=file.name) from None
     statements, unread = [], []

@@ -1,36 +1,73 @@
 """`attention-explorer lab TASK FILE`"""
 
-import _thread
+import io
 import threading
-import tokenize
+from contextlib import redirect_stdout
 from dataclasses import replace
+from importlib.util import decode_source, find_spec
 from pathlib import Path
+from typing import Any
 
 from attention.base.errors import InputError
 from attention.base.i18n import Translator
-from attention.checking.code.report import printable
-from attention.checking.code.running import place
-from attention.course.lab.grading import grade_source
-from attention.course.lab.running import FILE, last_line
-from attention.course.lab.tasks import SECONDS
+from attention.base.saving import read_limited
+from attention.checking.code.process import GIGABYTES, Job, Outcome, run_apart
+from attention.checking.code.report import Report, printable
+from attention.checking.code.running import Failure
+from attention.checking.code.source import is_notebook, load, notebook_imports
+from attention.checking.command import STATUS, print_outcome
+from attention.course.lab.grading import Verdict, grade, grade_source
+from attention.course.lab.tasks import SECONDS, TASKS
+
+SCRIPT_GIGABYTES = 1  # a script needs only NumPy, while a notebook may load PyTorch
 
 
 def run(task: str, file: Path, t: Translator) -> int:
     """0 for a pass, 1 for a fail, and 2 for no verdict."""
+    gigabytes = GIGABYTES if is_notebook(file) else SCRIPT_GIGABYTES
+    job = Job(f"{__name__}:{graded.__name__}", str(file), task, {"lang": t.lang}, SECONDS, gigabytes)
+    outcome = run_apart(job, threading.Event())
+    print_outcome(outcome)
+    return STATUS[outcome.verdict]
+
+
+def graded(file: Path, task: str, options: dict[str, Any]) -> Outcome:
+    """This runs the student's code, so it is called in the process that `run` starts."""
+    verdict = _of_notebook(file, task) if is_notebook(file) else _of_script(file, task)
+    report = replace(verdict.report, lang=options["lang"])
+    return Outcome("right" if report.passed else "wrong", f"{printable(verdict.printed)}{report}")
+
+
+def _of_script(file: Path, task: str) -> Verdict:
     try:
-        with tokenize.open(file) as opened:  # as Python itself reads it
-            source = opened.read()
+        source = decode_source(read_limited(file))  # as Python itself reads it
     except (SyntaxError, UnicodeError):
         raise InputError("lab_not_text", file=file) from None
-    limit = threading.Timer(SECONDS, _thread.interrupt_main)
-    limit.start()
+    return grade_source(task, source)
+
+
+def _of_notebook(file: Path, task: str) -> Verdict:
+    """Only what the task's function needs is run, as other cells may hold unfinished tasks."""
+    name = TASKS[task].function
     try:
-        verdict = grade_source(task, source)
-    except KeyboardInterrupt as stop:
-        where = place(FILE, line).text(t) if (line := last_line(stop, FILE)) else file
-        print(printable(t("lab.interrupted", place=where, seconds=SECONDS)))
-        return 2
-    finally:
-        limit.cancel()
-    print(printable(verdict.printed), replace(verdict.report, lang=t.lang), sep="")
-    return 0 if verdict.report.passed else 1
+        function, _ = load(file, name)
+    except Failure as failure:
+        return Verdict(task, Report(name, "en", findings=(failure.message,), line=failure.line))
+    on_arrays = _tried(task, function, torch=False)
+    if on_arrays.report.passed or "torch" not in notebook_imports(file, name):
+        return on_arrays
+    if not find_spec("torch"):
+        raise InputError("lab_needs_torch", file=file.name)
+    # A function does not say which of the two it takes. The real fault is where it got furthest.
+    return max(_tried(task, function, torch=True), on_arrays, key=_progress)
+
+
+def _tried(task: str, function: Any, torch: bool) -> Verdict:
+    with redirect_stdout(io.StringIO()) as printed:
+        report = grade(task, function, torch=torch)
+    return Verdict(task, report, printed=printed.getvalue())
+
+
+def _progress(verdict: Verdict) -> tuple[bool, bool, int]:
+    line = verdict.report.line  # of an exception
+    return verdict.report.passed, line is None, line or 0

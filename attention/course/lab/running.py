@@ -64,7 +64,7 @@ def listening(prints: Prints, file: str) -> Iterator[None]:
         sys.setrecursionlimit(depth)
 
 
-def last_line(error: BaseException, file: str) -> int | None:
+def _last_line(error: BaseException, file: str) -> int | None:
     if isinstance(error, SyntaxError) and error.filename == file:
         return error.lineno
     steps = traceback.walk_tb(error.__traceback__)
@@ -76,7 +76,7 @@ def _failure(error: BaseException, file: str) -> Failure:
         what = f"{type(error).__name__}: {error.msg}"
     else:  # with Python's own "Did you mean"
         what = "".join(traceback.TracebackException.from_exception(error).format_exception_only())
-    what, line = excerpt(" ".join(what.split()), 300), last_line(error, file)
+    what, line = excerpt(" ".join(what.split()), 300), _last_line(error, file)
     if line is None:
         return Failure(say("raised", error=what))
     advice: tuple[Message, ...] = ()
