@@ -4,3 +4,6 @@
 # limit is reached at that very line, however fast or busy the machine is.
 LEAPING_CLOCK = "import itertools, sys\nleaping = itertools.count(10**9, 100).__next__\n"
 LEAP = "sys.modules['time'].monotonic = leaping"
+
+# Once the code has run this, it never reaches its time limit, so only another limit can stop it.
+STOP_CLOCK = "__import__('sys').modules['time'].monotonic = lambda: 0"

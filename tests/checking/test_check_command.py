@@ -8,7 +8,7 @@ import pytest
 from attention.checking.code import process
 from attention.cli import main
 from tests import students
-from tests.commands import LEAP, LEAPING_CLOCK
+from tests.commands import LEAP, LEAPING_CLOCK, STOP_CLOCK
 
 RIGHT, UNSCALED = students.as_file(students.additive), students.as_file(students.no_scaling)
 BODY = "import os\ndef causal_attention(Q, K, V):\n"
@@ -101,7 +101,7 @@ def test_the_table_replaces_its_own_earlier_one(command, tmp_path):
 @pytest.mark.slow
 def test_a_growing_list_is_stopped(command, tmp_path, monkeypatch):
     monkeypatch.setattr(process, "GIGABYTES", 0.25)
-    source = f"{BODY}    kept = [b'x' * 2**20 for _ in range(400)]\n    while True: pass"
+    source = f"{BODY}    {STOP_CLOCK}\n    kept = [b'x' * 2**20 for _ in range(400)]\n    while True: pass"
     status, report = command(saved(tmp_path / "mine.py", source))
     assert status == 2 and "more than 0.25 GB of memory" in report
 

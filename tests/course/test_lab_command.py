@@ -9,7 +9,7 @@ import pytest
 from attention.cli import main
 from attention.course.lab import command
 from attention.course.lab.tasks import TASKS
-from tests.commands import LEAP, LEAPING_CLOCK
+from tests.commands import LEAP, LEAPING_CLOCK, STOP_CLOCK
 from tests.support import FULL, ROOT, need, refusal
 
 SOFTMAX = """def softmax(x):
@@ -67,7 +67,7 @@ def test_a_thread_that_never_ends_does_not_hold_the_verdict_back(lab):
 
 def test_a_growing_list_is_stopped(lab, monkeypatch):
     monkeypatch.setattr(command, "SCRIPT_GIGABYTES", 0.2)
-    status, message = lab("kept = [b'x' * 2**20 for _ in range(300)]\nwhile True: pass")
+    status, message = lab(f"{STOP_CLOCK}\nkept = [b'x' * 2**20 for _ in range(300)]\nwhile True: pass")
     assert status == 2 and "more than 0.2 GB of memory" in message
 
 
