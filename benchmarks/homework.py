@@ -18,14 +18,18 @@ def timed(*arguments: object) -> float:
 
 
 def measure(students: int, exercises: list[str]) -> tuple[float, float]:
-    """Each student hands in a neighbour's answers, since a wrong answer takes the longest to mark."""
+    """Nine students in ten hand in a neighbour's answers, since a wrong answer takes the longest to mark.
+
+    The tenth is right, or the file would be refused as another homework's.
+    """
     with tempfile.TemporaryDirectory() as scratch:
         roster, folder, answers = (Path(scratch) / name for name in ("roster.csv", "week", "answers.csv"))
         roster.write_text("ID,Name\n" + "".join(f"{i:04},Student {i}\n" for i in range(students)))
         setting = timed("homework", roster, folder, "--exercises", *exercises)
         header, *key = csv.reader((folder / "key.csv").read_text("utf-8-sig").splitlines())
+        rows = [row[:2] + key[i - 1][2:] if i % 10 else row for i, row in enumerate(key)]
         with answers.open("w", encoding="utf-8", newline="") as file:
-            csv.writer(file).writerows([header, *(row[:2] + key[i - 1][2:] for i, row in enumerate(key))])
+            csv.writer(file).writerows([header, *rows])
         return setting, timed("mark", folder, answers)
 
 

@@ -1,11 +1,18 @@
 """Setting homework and marking it. The students' answers are worked by by_hand.py from the printed sheets."""
 
 import csv
+import errno
 import io
+import os
 import re
 import shutil
+import signal
+import subprocess
+import sys
+import tracemalloc
 
 import numpy as np
+import psutil
 import pytest
 
 from attention.base.i18n import LANGUAGES, Translator
@@ -15,7 +22,7 @@ from attention.exports.homework.answers import read_answers
 from attention.exports.homework.assignment import Student, read_assignment
 from attention.exports.homework.roster import read_roster
 from tests import by_hand
-from tests.support import DATA, EN, HOSTILE, refusal
+from tests.support import DATA, EN, HOSTILE, ROOT, need, refusal
 
 ROSTER = "ID,Name\n007,Ani Putri\n012,Bo Chen\n120,王小明\n"
 CLASS = [Student("007", "Ani Putri"), Student("012", "Bo Chen"), Student("120", "王小明")]
@@ -100,12 +107,11 @@ def test_the_report_charts_each_slip_with_its_lesson(tmp_path):
 
 
 @pytest.mark.parametrize("lang", LANGUAGES)
-def test_the_key_gets_full_marks_and_the_blank_table_none(homework, lang):
+def test_the_key_gets_full_marks(homework, lang):
     folder, t = homework("--lang", lang, "--exercises", *EXERCISES), Translator(lang)
     key, blank = ((folder / name).read_text("utf-8") for name in ("key.csv", "answers.csv"))
     assert key.splitlines()[0] == blank.splitlines()[0]
     assert [x[t("homework.total")] for x in marks(folder, key)] == ["25"] * 3
-    assert [x[t("homework.total")] for x in marks(folder, blank)] == [""] * 3
     assert t("exercise.cost.title") in (folder / "sheets.html").read_text("utf-8")
 
 
@@ -129,7 +135,7 @@ def test_neither_a_handed_out_folder_nor_edited_marks_are_overwritten(homework, 
     (folder / "marks.csv").write_text("settled by hand")
     before = {file: file.read_bytes() for file in folder.iterdir()}
     assert main(["homework", str(folder.parent / "roster.csv"), str(folder)]) == 2
-    assert main(["mark", str(folder), str(folder / "answers.csv")]) == 2
+    assert main(["mark", str(folder), str(folder / "key.csv")]) == 2
     assert re.search("(?s)may have been handed out.*marks.csv.*has been edited", capsys.readouterr().err)
     assert {file: file.read_bytes() for file in folder.iterdir()} == before
 
@@ -201,9 +207,11 @@ def test_a_roster_of_names_alone():
         ("name,id\nLee, Ann,1\nBo,2", "Row 2 has more cells"),
         ('id,name\n1,"Ani\n2,Bo', "a quote is out of place"),
         ("id\n" + "\n".join(map(str, range(5001))), "from 1 to 5000"),
-        ("id\n1" + "\n" * 20_000 + "2", "more than 10000 rows"),
+        ("id\n" + "1\n" * 10_000, "more than 10000 rows"),
+        ("id\n1" + "," * 500 + "x", "more than 500 columns"),
+        ("id,name\n1001,Ani\n\n,Bo", "Row 4 of the roster has no ID"),
     ],
-    ids=range(9),
+    ids=range(11),
 )
 def test_a_roster_that_is_refused(text, cause):
     assert cause in refusal(read_roster, text.encode())
@@ -211,9 +219,7 @@ def test_a_roster_that_is_refused(text, cause):
 
 def handed_in(text, students=CLASS, count=1):
     found = read_answers(text.encode(), students, count)
-    return found.answers, [
-        problem.message(EN) for problem in found.problems if problem.key != "student_missing"
-    ]
+    return found.answers, [problem.message(EN) for problem in found.problems]
 
 
 @pytest.mark.parametrize(
@@ -252,7 +258,7 @@ def test_a_lost_zero_is_not_guessed_between_two_students():
     ("text", "cause"),
     [
         ("id,answer 1\n7,1", "begins with “Answer 2”"),
-        ("id,answer 1,answer 2,answer 2 [Score]\n7,1,1,1", "Several columns"),
+        ("id,answer 1,answer 2,answer 2 (again)\n7,1,1,1", "Several columns"),
         ("id,answer 1,answer 2,answer 3\n7,1,1,1", "ends at 2"),
         ("who,answer 1,answer 2\n7,1,1", "No column called “ID”"),
         ("ID,Student ID,answer 1,answer 2\n7,012,1,1", "“ID” and “Student ID” name different"),
@@ -270,3 +276,198 @@ def test_a_damaged_homework_is_named(tmp_path, text):
     assert "has no homework.json" in refusal(read_assignment, tmp_path)
     (tmp_path / "homework.json").write_text(text)
     assert "is damaged" in refusal(read_assignment, tmp_path)
+
+
+def copy_of(name, tmp_path):
+    return shutil.copytree(DATA / "saved" / name, tmp_path / "week")
+
+
+def key_of(folder):
+    return list(csv.reader((folder / "key.csv").read_text("utf-8-sig").splitlines()))
+
+
+def contents(folder):
+    return {file.name: file.read_bytes() for file in folder.iterdir()}
+
+
+def refused(folder, rows, capsys):
+    """What `mark` says of a file that must change nothing."""
+    before = contents(folder)
+    (folder.parent / "other.csv").write_text(written(rows), "utf-8")
+    assert main(["mark", str(folder), str(folder.parent / "other.csv")]) == 2
+    assert contents(folder) == before
+    return capsys.readouterr().err
+
+
+@pytest.fixture
+def week(homework, monkeypatch):
+    """The usual exercises, under the same secrets in every run."""
+
+    def set_it(number):
+        with monkeypatch.context() as patch:
+            patch.setattr("secrets.token_hex", lambda size: f"{number:0{2 * size}}")
+            return homework(name=f"week-{number}")
+
+    return set_it
+
+
+def test_late_answers_keep_everyone_elses_marks_and_their_report(week, capsys):
+    folder = week(1)
+    header, ani, bo, wang = key_of(folder)
+    bo[-1] = "no idea"
+    first = marks(folder, written([header, ani, bo]))
+    assert [x["Total"] for x in first] == ["8", "7", ""]
+    late = marks(folder, written([header, wang]))
+    assert late[:2] == first[:2] and late[2]["Total"] == "8"
+    assert "earlier marks from answers.csv: 2." in capsys.readouterr().out
+    report = (folder / "report.html").read_text("utf-8")
+    assert "<code>no idea</code>" in report and "handed in no" not in report
+
+
+def test_new_answers_replace_a_students_marks_and_that_is_listed(week, capsys):
+    folder = week(1)
+    header, ani, *_ = key_of(folder)
+    marks(folder, written([header, ani]))
+    assert marks(folder, written([header, [*ani[:-1], ""]]))[0]["Total"] == "7"
+    assert re.search("Ani Putri .007. had a total of 8 .* is now 7", capsys.readouterr().out)
+
+
+def test_a_row_that_is_set_aside_erases_nothing_and_stays_listed(week, capsys):
+    folder = week(1)
+    header, ani, bo, wang = key_of(folder)
+    marks(folder, written([header, ani, bo, bo]))
+    found = marks(folder, written([header, [ani[0], *wang[1:]]]))
+    assert [(x["Total"], x["Note"][:7]) for x in found] == [
+        ("8", "unclear"),
+        ("", "repeate"),
+        ("", "unclear"),
+    ]
+    assert "Bo Chen (012) has a repeated or unclear row in an earlier file" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
+def test_late_answers_keep_the_marks_of_a_folder_that_has_only_their_table(tmp_path, lang):
+    """That folder was marked in Chinese, although its homework is in English."""
+    folder, t = copy_of("homework-1-marked", tmp_path), Translator(lang)
+    before, (header, *key) = rows_of(folder / "marks.csv"), key_of(folder)
+    assert [x["总分"] for x in before] == ["24", "24", "", ""]
+    for row in key[2:]:
+        (tmp_path / "late.csv").write_text(written([header, row]), "utf-8")
+        assert main(["mark", str(folder), str(tmp_path / "late.csv"), "--lang", lang]) == 0
+    after = rows_of(folder / "marks.csv")
+    assert [x[t("homework.total")] for x in after] == ["24", "24", "25", "25"]
+    assert lang != "zh" or after[:2] == before[:2]
+    assert t("slip.no-mask.name") in (folder / "report.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize("text", ["", "[]", '{"format": 2}', '{"format": 1, "students": {"007": 1}}'])
+def test_a_damaged_record_of_marks_is_not_taken_for_none(week, capsys, text):
+    folder = week(1)
+    (folder / "marks.json").write_text(text)
+    assert "marks.json should hold the marks so far" in refused(folder, key_of(folder), capsys)
+
+
+def test_a_blank_file_changes_nothing(week, capsys):
+    folder = week(1)
+    header, *key = key_of(folder)
+    marks(folder, written([header, *key]))
+    for rows in ([], [[*row[:2], "-"] for row in key]):
+        assert "holds no answers" in refused(folder, [header, *rows], capsys)
+
+
+def test_another_weeks_file_changes_nothing(week, capsys):
+    folder, other = week(1), key_of(week(2))
+    assert "such as another week's" in refused(folder, other, capsys)
+    other_exercises = [[*row[:2], *reversed(row[2:])] for row in other[1:]]
+    assert "such as another week's" in refused(folder, [other[0], *other_exercises], capsys)
+    marks(folder, written(key_of(folder)))
+    assert "such as another week's" in refused(folder, other[:2], capsys)
+
+
+def test_weak_answers_are_marked(week, capsys):
+    folder, (header, *wrong) = week(1), key_of(week(2))
+    assert marks(folder, written([header, wrong[0]]))[0]["Total"] == "0"
+    assert "check that they belong to this homework" in capsys.readouterr().out
+    one_right = [[*row[:-1], own[-1]] for row, own in zip(wrong, key_of(folder)[1:], strict=True)]
+    assert [x["Total"] for x in marks(folder, written([header, *one_right]))] == ["1"] * 3
+
+
+def test_a_name_that_is_nobodys_is_marked_only_if_the_answers_fit_the_id(week, capsys):
+    folder = week(1)
+    header, ani, bo, wang = key_of(folder)
+    found = marks(folder, written([header, [ani[0], "Annie", *ani[2:]], [bo[0], "Xiaoming", *wang[2:]]]))
+    assert [x["Total"] for x in found] == ["8", "", ""]
+    assert re.search("(?s)“Annie”. The answers fit.*“Xiaoming”, and they do not fit", capsys.readouterr().out)
+
+
+@pytest.mark.parametrize("command", ["homework", "mark"])
+def test_a_file_of_2_gb_is_refused_unread(homework, tmp_path, capsys, command):
+    huge = tmp_path / "huge.csv"
+    paths = [huge, tmp_path / "new"] if command == "homework" else [homework(), huge]
+    with huge.open("wb") as file:
+        file.truncate(2**31)
+    tracemalloc.start()
+    status = main([command, *map(str, paths)])
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    huge.unlink()
+    assert status == 2 and peak < 2**27 and "limit of 10 MB" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("written_files", range(5))
+def test_a_full_disk_leaves_nothing_that_stops_the_next_try(homework, tmp_path, monkeypatch, written_files):
+    room = [None] * written_files
+
+    def fsync(descriptor):
+        if not room:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        room.pop()
+
+    (tmp_path / "roster.csv").write_text(ROSTER, "utf-8")
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", fsync)
+        assert main(["homework", str(tmp_path / "roster.csv"), str(tmp_path / "week")]) == 2
+    assert not list(tmp_path.glob("week/*"))
+    assert read_assignment(homework()).students == CLASS
+
+
+def test_a_killed_homework_can_be_run_again_but_not_over_another_file(homework, tmp_path):
+    (tmp_path / "roster.csv").write_text(ROSTER, "utf-8")
+    arguments = ["homework", str(tmp_path / "roster.csv"), str(tmp_path / "week")]
+    dies = "os.fsync = lambda _: os.path.exists(sys.argv[3] + '/answers.csv') and os._exit(9)"
+    code = f"import os, sys; from attention.cli import main; {dies}; main()"
+    assert subprocess.run([sys.executable, "-c", code, *arguments], cwd=ROOT).returncode == 9
+    (tmp_path / "week" / "notes.txt").write_text("mine")
+    assert main(arguments) == 2
+    (tmp_path / "week" / "notes.txt").unlink()
+    assert {*contents(homework())} == {".gitignore", "answers.csv", "homework.json", "key.csv", "sheets.html"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
+def test_a_stopped_mark_leaves_no_workers_and_they_say_nothing(tmp_path, name):
+    need(os.name == "posix", "signals")
+    folder = copy_of("homework-1", tmp_path)
+    code = (
+        "import multiprocessing, os, signal, time\n"
+        "from attention.cli import main; from attention.exports.homework import marking\n"
+        "multiprocessing.set_start_method('fork'); os.cpu_count = lambda: 6\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "marking._marked = lambda *_: (print('at work', flush=True), time.sleep(0.04))\n"
+        "try: main()\n"
+        "except KeyboardInterrupt: pass"
+    )
+    command = [sys.executable, "-c", code, "mark", folder, folder / "key.csv"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, cwd=ROOT, text=True, start_new_session=True, **pipes) as process:
+        assert process.stdout.readline().startswith("at work")
+        workers = psutil.Process(process.pid).children()
+        send = os.killpg if name == "SIGINT" else os.kill  # a terminal sends Ctrl-C to the whole group
+        send(process.pid, getattr(signal, name))
+        try:
+            _, said = process.communicate(timeout=30)  # the pipes stay open while any worker lives
+        except subprocess.TimeoutExpired:
+            for worker in workers:
+                worker.kill()
+            raise
+    assert workers and "Traceback" not in said and not (folder / "marks.csv").exists()

@@ -1,67 +1,69 @@
 """`attention-explorer mark`: Practice's verdict on every answer, a total for each student, and a report."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from tqdm import tqdm
 
 from attention.base.errors import InputError, excerpt
-from attention.base.i18n import Translator, catalogue
-from attention.base.saving import write_own
+from attention.base.i18n import Translator
+from attention.base.saving import read_limited, write_own, write_whole
 from attention.course.exercises.exercise import Exercise, Part
-from attention.course.exercises.marking import Verdict, mark
-from attention.course.lessons import Place
+from attention.course.exercises.marking import mark
+from attention.exports.homework import record
 from attention.exports.homework.answers import read_answers
 from attention.exports.homework.assignment import Assignment, Student, choices
-from attention.exports.homework.paper import paper
+from attention.exports.homework.fit import evidence
+from attention.exports.homework.record import Marked, Result, Results
+from attention.exports.homework.report import marks_table, report_page, still_open
 from attention.exports.homework.tables import words_of
-from attention.render.spreadsheet import spreadsheet
+from attention.exports.homework.workers import on_every_core
 
 LONGEST = 2_000  # characters in one answer
-
-
-@dataclass(frozen=True)
-class Marked:
-    typed: str
-    verdict: Verdict
-
-    @property
-    def status(self) -> str:
-        return self.verdict.status if self.typed else "blank"
-
-
-Marks = Mapping[Student, Sequence[Marked]]
+# The fewest answers on which a file is refused as another homework's, and the fewest if it would lower marks.
+ENOUGH_TO_REFUSE, ENOUGH_TO_PROTECT = 8, 3
+MOST_NAMED = 5  # students in one message
 
 
 def mark_homework(assignment: Assignment, folder: Path, file: Path, t: Translator) -> tuple[int, list[str]]:
-    """How many students were marked, and all that the teacher must look at."""
-    headings = assignment.headings(t)
-    handed_in = read_answers(file.read_bytes(), assignment.students, len(headings))
-    students, bare = list(handed_in.answers), replace(assignment, students=())  # less to send to a process
-    with ProcessPoolExecutor() as pool:  # a wrong answer is tried against hundreds of slips
-        sheets = pool.map(partial(_marked_sheet, bare, t), students, handed_in.answers.values())
-        marks = dict(zip(students, tqdm(sheets, t("homework.marking"), len(students), unit=""), strict=True))
-    problems = [problem.message(t) for problem in handed_in.problems]
-    problems += [
-        t(
-            "homework.unread",
-            who=student,
-            answer=heading,
-            typed=excerpt(x.typed, 80),
-            why=x.verdict.messages[0],
-        )
-        for student, own in marks.items()
-        for heading, x in zip(headings, own, strict=True)
-        if x.status == "unreadable"
-    ]
-    table = _table(assignment, marks, handed_in.unmarked, t)
-    report = paper("marks.html", t, marks=marks, headings=headings, problems=problems, slips=_slips(marks, t))
-    write_own(folder, {"marks.csv": spreadsheet(table, assignment.decimal_comma), "report.html": report})
-    return len(marks), problems
+    """Add a file to the folder's marks. Returns how many students have marks, and what to look at."""
+    handed_in = read_answers(read_limited(file), assignment.students, len(assignment.headings(t)))
+    earlier = record.read_results(assignment, folder)
+    source = excerpt(file.name, 80)
+    new = {x: Result(marks, source) for x, marks in _marked_sheets(assignment, handed_in.answers, t).items()}
+    problems = _check_fit(assignment, new, earlier, t)
+    problems += [problem.message(t) for problem in handed_in.problems]
+
+    set_aside = dict(handed_in.unmarked)
+    for student, name in handed_in.strange_names.items():
+        if sum(evidence(assignment.exercises, new[student].marks)) > 0:
+            problems.append(t("homework.strange_name_fits", who=student, name=name))
+        else:
+            problems.append(t("homework.strange_name", who=student, name=name))
+            set_aside[student] = "unclear"
+            del new[student]
+
+    results = {student: earlier.get(student, Result()) for student in assignment.students} | new
+    for student, note in set_aside.items():
+        results[student] = replace(results[student], note=note)
+    problems += _changes(earlier, new, t) + still_open(assignment, results, set_aside, t)
+
+    table, page = marks_table(assignment, results, t), report_page(assignment, results, problems, t)
+    write_own(folder, {record.TABLE: table, "report.html": page})
+    write_whole(folder / record.FILE, record.written(results))
+    return sum(bool(result.marks) for result in results.values()), problems
+
+
+def _marked_sheets(
+    assignment: Assignment, answers: Mapping[Student, Sequence[str]], t: Translator
+) -> dict[Student, list[Marked]]:
+    """This takes every core, since a wrong answer is tried against hundreds of slips."""
+    bare = replace(assignment, students=())  # less to send to a process
+    with on_every_core(partial(_marked_sheet, bare, t), answers, answers.values()) as sheets:
+        return dict(zip(answers, tqdm(sheets, t("homework.marking"), len(answers), unit=""), strict=True))
 
 
 def _marked_sheet(
@@ -72,46 +74,38 @@ def _marked_sheet(
 
 
 def _marked(x: Exercise, part: Part, typed: str, t: Translator) -> Marked:
+    if not typed:
+        return Marked("blank")
     if len(typed) > LONGEST:
         error = InputError("too_many_characters", count=len(typed), limit=LONGEST)
-        return Marked(typed, Verdict("unreadable", (error.message(t),)))
-    return Marked(typed, mark(x, part, choices(part).get(words_of(typed), typed), t))
+        return Marked("unreadable", excerpt(typed, LONGEST), error.message(t))
+    verdict = mark(x, part, choices(part).get(words_of(typed), typed), t)
+    return Marked(verdict.status, typed, " ".join(verdict.messages), verdict.slip, verdict.lesson)
 
 
-def _table(
-    assignment: Assignment, marks: Marks, unmarked: Mapping[Student, str], t: Translator
-) -> list[list[str | int]]:
-    """A student who was not marked has no total, which is not a total of 0."""
-    headings = assignment.headings(t)
-    header: list[str | int] = [t(f"homework.{x}") for x in ("id", "name", "total", "out_of", "note")]
-    header += [x for heading in headings for x in (heading, t("homework.slip_of", answer=heading))]
-    rows = [header]
-    for student in assignment.students:
-        own = marks.get(student, [])
-        counts = Counter(x.status for x in own)
-        unread = t("homework.status.unread", count=counts["unreadable"]) if counts["unreadable"] else ""
-        note = t(f"homework.status.{unmarked[student]}") if student in unmarked else unread
-        verdicts = [cell for x in own for cell in (t(f"homework.status.{x.status}"), x.verdict.slip)]
-        total = counts["right"] if own else ""
-        rows.append(
-            [student.id, student.name, total, len(headings), note, *(verdicts or [""] * 2 * len(headings))]
-        )
-    return rows
+def _check_fit(assignment: Assignment, new: Results, earlier: Results, t: Translator) -> list[str]:
+    """Refuse another homework's answers. One student, or a few answers, may simply be wrong."""
+    weights = [weight for result in new.values() for weight in evidence(assignment.exercises, result.marks)]
+    if sum(weights) >= 0 or len(weights) < ENOUGH_TO_PROTECT:
+        return []
+    right = sum(result.total for result in new.values())
+    count = sum(x.status != "blank" for result in new.values() for x in result.marks)
+    lowers_marks = any(result.total < earlier.get(x, Result()).total for x, result in new.items())
+    if lowers_marks or (len(new) > 1 and len(weights) >= ENOUGH_TO_REFUSE):
+        raise InputError("another_homework", right=right, count=count)
+    return [t("homework.poor_fit", right=right, count=count)]
 
 
-def _slips(marks: Marks, t: Translator) -> list[dict[str, object]]:
-    """The commonest first. Each has how many students made it, and what one of them would be told."""
-    made = [
-        {(x.verdict.slip, x.verdict.lesson): x.verdict for x in own if x.verdict.slip}
-        for own in marks.values()
-    ]
-    examples = {key: verdict for own in reversed(made) for key, verdict in own.items()}
-    return [
-        {
-            "name": catalogue(t.lang).get(f"slip.{slip}.name", slip),
-            "count": count,
-            "told": " ".join(examples[slip, lesson].messages),
-            "lesson": Place(lesson).title(t),
-        }
-        for (slip, lesson), count in Counter(key for own in made for key in own).most_common()
-    ]
+def _changes(earlier: Results, new: Results, t: Translator) -> list[str]:
+    """Whose totals this file changes, and whose marks still come from another."""
+    changes, kept = [], defaultdict(list)
+    for student, before in earlier.items():
+        if before.marks and student not in new:
+            kept[before.file].append(str(student))
+        elif before.marks and before.total != new[student].total:
+            totals = {"before": before.total, "after": new[student].total}
+            changes.append(t("homework.replaced", who=student, file=before.file, **totals))
+    for file, students in kept.items():
+        named = students if len(students) <= MOST_NAMED else [*students[:MOST_NAMED], "…"]
+        changes.append(t("homework.kept", file=file, count=len(students), who="; ".join(named)))
+    return changes

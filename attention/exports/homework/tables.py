@@ -5,93 +5,124 @@ import io
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from itertools import islice
 
-import pandas as pd
-
+from attention.base import limits
 from attention.base.errors import InputError, excerpt
-from attention.base.i18n import LANGUAGES, catalogue
+from attention.exports.homework.workbooks import is_workbook, sheets_of
 from attention.parsing.matrices import decode
 
 SEPARATORS = ",;\t|"
 MOST_ROWS, MOST_COLUMNS = 10_000, 500
-HEADER_WITHIN, LONGEST_HEADER = 20, 6_000  # lines, and characters of each that are searched
+HEADER_WITHIN, LONGEST_HEADER = 20, 6_000  # lines with text, and characters of each that are searched
+WORD = re.compile(r"[^\W_]+")
+
+IsKnown = Callable[[str], object]  # whether a heading is one of those that the table should have
+Lines = dict[int, list[str]]  # the rows that hold any text, by their numbers
 
 
 @dataclass(frozen=True)
 class Row:
     number: int  # as a spreadsheet counts
-    cells: Sequence[str]  # one for each heading
+    cells: Sequence[str]  # at least one for each heading
     spills: bool  # it has more cells than there are headings, so some may stand under the wrong one
 
 
 def folded(text: str) -> str:
     """Without what differs between two typings of the same words."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    visible = re.sub("[\u200b-\u200f\u202a-\u202e\u2060\ufeff]", "", text)
+    return " ".join(unicodedata.normalize("NFKC", visible).casefold().split())
 
 
 def words_of(heading: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", folded(heading)))
+    return " ".join(WORD.findall(folded(heading)))
 
 
-@cache
-def headings(kind: str) -> list[str]:
-    """What such a column may be called, in any language. The best for telling students apart come first."""
-    ranked = [pair for lang in LANGUAGES for pair in enumerate(catalogue(lang)[f"homework.columns.{kind}"])]
-    return [words_of(heading) for _, heading in sorted(ranked)]
+def read_table(data: bytes, is_known: IsKnown) -> tuple[list[str], list[Row]]:
+    """The header is the row with the most known headings. With none, the header and the rows are empty."""
+    lines = _workbook_lines(data, is_known) if is_workbook(data) else _text_lines(decode(data), is_known)
+    start = _header_row(lines, is_known)
+    if not start:
+        return [], []
+    header = lines[start]
+    width = _filled_width(header)
+    # A printed list repeats its header at the top of each page.
+    below = {i: cells for i, cells in lines.items() if i > start and cells != header}
+    usual = max([len(header), *(length for length, _ in Counter(map(len, below.values())).most_common(1))])
+    rows = []
+    for number, cells in below.items():
+        spills = any(cells[width:]) or len(cells) > usual
+        rows.append(Row(number, cells + [""] * (width - len(cells)), spills))
+    return header[:width], rows
 
 
-def read_table(data: bytes, is_known: Callable[[str], object]) -> tuple[list[str], list[Row]]:
-    """The header is the row, under any separator, with the most known headings. With none, both are empty."""
-    text = decode(data)
+def _header_row(lines: Lines, is_known: IsKnown) -> int:
+    """Its number, or 0."""
+    counts = {number: _known(lines[number], is_known) for number in islice(lines, HEADER_WITHIN)}
+    return max(counts, key=counts.__getitem__) if any(counts.values()) else 0
 
-    def known(cells: Sequence[str]) -> int:
-        return sum(bool(is_known(cell)) for cell in cells)
 
-    opening = [
-        x[:LONGEST_HEADER] for x in re.split(r"\r\n?|\n", text, maxsplit=HEADER_WITHIN)[:HEADER_WITHIN]
-    ]
+def _known(cells: Sequence[str], is_known: IsKnown) -> int:
+    return sum(bool(is_known(cell)) for cell in cells if cell)
+
+
+def _filled_width(cells: Sequence[str]) -> int:
+    return max((i for i, cell in enumerate(cells, 1) if cell), default=0)
+
+
+def _workbook_lines(data: bytes, is_known: IsKnown) -> Lines:
+    """Of the one sheet that has such a table. To take the first of several would drop a class unseen."""
+    tables = {}
+    for title, rows in sheets_of(data):
+        lines = _lines(rows)
+        if 0 < _header_row(lines, is_known) < max(lines, default=0):
+            tables[title] = lines
+        if len(tables) > 1:
+            first, second = map(excerpt, tables)
+            raise InputError("workbook_sheets", first=first, second=second)
+    return next(iter(tables.values()), {})
+
+
+def _text_lines(text: str, is_known: IsKnown) -> Lines:
+    """Under the separator that shows the most known headings."""
+    text = text.replace("\0", "")
+    with_text = filter(WORD.search, io.StringIO(text, newline=None))
+    opening = [line[:LONGEST_HEADER] for line in islice(with_text, HEADER_WITHIN)]
     candidates = [
-        (known(cells), len(cells), separator)
+        (_known(cells, is_known), len(cells), separator)
         for separator in SEPARATORS
         for cells in csv.reader(opening, delimiter=separator, skipinitialspace=True)
     ]
     most, _, separator = max(candidates, key=lambda x: x[:2], default=(0, 0, ""))
-    if not most:
-        return [], []
-    lines = _cells(text, separator)
-    if len(lines) > MOST_ROWS:
-        raise InputError("table_rows", limit=MOST_ROWS)
-    start = max(range(min(len(lines), HEADER_WITHIN)), key=lambda i: (known(lines[i]), -i))
-    header = lines[start]
-    width = max((i + 1 for i, heading in enumerate(header) if heading), default=0)
-    below = {i: cells for i, cells in enumerate(lines, 1) if i > start and words_of("".join(cells))}
-    below = {i: cells for i, cells in below.items() if cells != header}  # as at the top of each printed page
-    usual = max([len(header), *(length for length, _ in Counter(map(len, below.values())).most_common(1))])
-    return header[:width], [
-        Row(number, [*cells, *[""] * width][:width], any(cells[width:]) or len(cells) > usual)
-        for number, cells in below.items()
-    ]
+    return _lines(_text_rows(text, separator)) if most else {}
 
 
-def _cells(text: str, separator: str) -> list[list[str]]:
-    """Each row is as long as it was written. The apostrophe that keeps a cell as text is taken off."""
-    widest = separator * min(text.count(separator) + 1, MOST_COLUMNS - 1)  # pandas goes by the first row
+def _text_rows(text: str, separator: str) -> Iterator[list[str]]:
+    rows = csv.reader(
+        io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=True
+    )
     try:
-        frame = pd.read_csv(
-            io.StringIO(f"{widest}\n{text}".replace("\0", ""), newline=None),
-            sep=separator,
-            header=None,
-            nrows=MOST_ROWS + 2,
-            dtype=object,
-            keep_default_na=False,
-            skip_blank_lines=False,
-            skipinitialspace=True,
-            engine="python",
-        )
-    except (pd.errors.ParserError, csv.Error) as error:
-        raise InputError("table_broken", said=excerpt(error, 80), limit=MOST_COLUMNS) from None
-    lines = frame.to_numpy().tolist()[1:]
-    return [[x.strip().removeprefix("'") for x in cells if isinstance(x, str)] for cells in lines]
+        yield from rows
+    except csv.Error as error:
+        raise InputError("table_broken", line=rows.line_num, said=excerpt(error, 80)) from None
+
+
+def _lines(rows: Iterable[Sequence[str]]) -> Lines:
+    """Empty rows count toward no limit. The apostrophe that keeps a cell as text is taken off."""
+    lines: Lines = {}
+    characters = 0
+    for number, cells in enumerate(rows, 1):
+        text = "".join(cells)
+        if not WORD.search(text):
+            continue
+        if len(lines) == MOST_ROWS:
+            raise InputError("table_rows", limit=MOST_ROWS)
+        if "".join(cells[MOST_COLUMNS:]).strip():
+            raise InputError("table_columns", row=number, limit=MOST_COLUMNS)
+        characters += len(text)  # a workbook stores a text once, however many cells repeat it
+        if characters > limits.MEGABYTES * 2**20:
+            raise InputError("too_large", limit=limits.MEGABYTES)
+        lines[number] = [cell.strip().removeprefix("'") for cell in cells[:MOST_COLUMNS]]
+    return lines

@@ -1,0 +1,74 @@
+"""The cells of an .xlsx workbook, as text."""
+
+import datetime
+import io
+import warnings
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import pandas as pd
+
+from attention.base import limits
+from attention.base.errors import InputError, excerpt
+
+UNPACKED_MEGABYTES = 100
+LAST_ROW = 2**20  # Excel has no more
+EXACT_DIGITS = 15  # of a number in Excel
+
+
+def is_workbook(data: bytes) -> bool:
+    return data.startswith(b"PK\x03\x04")
+
+
+def sheets_of(data: bytes) -> Iterator[tuple[str, Iterator[list[str]]]]:
+    """The title and the rows of each sheet that is not hidden.
+
+    The rows come one at a time. `read_excel` would first fill in the whole rectangle up to the farthest cell,
+    and one stray cell can make that billions.
+    """
+    limits.check_size(data)
+    with _reading(), zipfile.ZipFile(io.BytesIO(data)) as packed:
+        unpacked = sum(part.file_size for part in packed.infolist())
+    if unpacked > UNPACKED_MEGABYTES * 2**20:
+        raise InputError("workbook_unpacked", limit=UNPACKED_MEGABYTES)
+    with _reading():
+        file = pd.ExcelFile(io.BytesIO(data), engine="openpyxl")
+    with file:
+        book: Any = file.book
+        for sheet in book.worksheets:
+            if sheet.sheet_state == "visible":
+                yield sheet.title, _rows(sheet)
+
+
+def _rows(sheet: Any) -> Iterator[list[str]]:
+    sheet.reset_dimensions()  # some exporters state a smaller sheet than they write
+    with _reading():
+        for values in sheet.iter_rows(max_row=LAST_ROW, values_only=True):
+            cells = list(map(_text, values)) if values.count(None) < len(values) else []
+            while cells and not cells[-1]:  # a cell with only a border or a colour is none
+                cells.pop()
+            yield cells
+
+
+def _text(value: object) -> str:
+    if value is None:
+        return ""
+    if isinstance(
+        value, datetime.date | datetime.time
+    ):  # what Excel makes of 1/2; it must pass for no number
+        return value.strftime("%d %b %Y" if isinstance(value, datetime.date) else "%Hh%M")
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return f"{value:.{EXACT_DIGITS}G}"  # a longer ID has lost its end, and shows that by its exponent
+    return str(value)
+
+
+@contextmanager
+def _reading() -> Iterator[None]:
+    """openpyxl warns of styles that it skips, and has no one exception for a damaged file."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    except Exception as error:
+        raise InputError("workbook_broken", said=excerpt(error, 80)) from None
