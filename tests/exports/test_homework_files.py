@@ -148,6 +148,11 @@ def test_a_second_row_with_too_many_cells_is_still_a_second_row(text):
     assert answers == {BUDI: ["2"]} and "rows 2, 3" in listed
 
 
+def test_a_row_of_totals_is_no_student():
+    assert read_roster(b"ID,Name\n1,Ana\nTotal,1") == [Student("1", "Ana")]
+    assert read("Time,ID,Answer 1\nt,2301001,3\nTotal,,3") == ({ANA: ["3"]}, "")
+
+
 def test_empty_rows_count_toward_no_limit():
     text = ",\n" * 50 + "ID,Name\n1,Ana\n" + ",\n" * 20_000 + "2,Budi" + "\n" * 20_000
     book = book_of([[]] * 50 + [["ID", "Name"], [1, "Ana"]])

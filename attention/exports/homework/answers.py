@@ -10,8 +10,10 @@ from attention.exports.homework.columns import (
     answer_number,
     counts_responses,
     id_columns,
+    label_of,
     name_columns,
     names_in,
+    phrases,
 )
 from attention.exports.homework.register import Register, is_rounded
 from attention.exports.homework.tables import Row, read_table
@@ -48,6 +50,8 @@ def read_answers(data: bytes, students: Sequence[Student], count: int) -> Handed
             problems.append(InputError("row_spills", row=row.number))
             if owner := student or _shifted_owner(row, ids, register):
                 found[owner].append(row)
+        elif not student and label_of(row.cells) in phrases("total"):
+            continue
         elif not student:
             who = " ".join(dict.fromkeys([*(row.cells[i] for i in ids), *names])).strip()
             problems.append(InputError("student_unknown", row=row.number, who=excerpt(who, 80)))

@@ -56,6 +56,11 @@ def names_in(cells: Sequence[str], places: Sequence[Sequence[int]]) -> list[str]
     return [name for name in names if name]
 
 
+def label_of(cells: Sequence[str]) -> str:
+    """A row's first text, by which a row of totals is known."""
+    return words_of(next(cell for cell in cells if cell))
+
+
 def answer_number(heading: str) -> int:
     """Of the answer that a heading begins with, or 0."""
     pattern = rf"(?:{QUESTION_NUMBER})?(?:{'|'.join(phrases('answer'))}) ?(\d{{1,4}})(?!\d)"

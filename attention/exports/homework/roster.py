@@ -5,9 +5,16 @@ from collections.abc import Callable, Sequence
 
 from attention.base.errors import InputError, excerpt
 from attention.exports.homework.assignment import Student
-from attention.exports.homework.columns import id_columns, name_columns, names_in, names_people, phrases
+from attention.exports.homework.columns import (
+    id_columns,
+    label_of,
+    name_columns,
+    names_in,
+    names_people,
+    phrases,
+)
 from attention.exports.homework.register import is_rounded
-from attention.exports.homework.tables import Row, folded, read_table, words_of
+from attention.exports.homework.tables import Row, folded, read_table
 
 MOST_STUDENTS = 5_000
 NUMBER_OR_ADDRESS = re.compile(r"\S*(\d{3}|@)\S*|\d+")
@@ -47,7 +54,7 @@ def read_roster(data: bytes, on_footer: Callable[[Row], None] = lambda row: None
 
 def _is_nobody(row: Row, header: Sequence[str]) -> bool:
     """A row of totals, or the test student that Canvas adds to every course."""
-    label = words_of(next(cell for cell in row.cells if cell))
+    label = label_of(row.cells)
     is_from_canvas = "SIS Login ID" in header
     return label in phrases("total") or (is_from_canvas and label in phrases("test_student"))
 
