@@ -8,8 +8,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import pandas as pd
-
 from attention.base import limits
 from attention.base.errors import InputError, excerpt
 
@@ -28,6 +26,8 @@ def sheets_of(data: bytes) -> Iterator[tuple[str, Iterator[list[str]]]]:
     The rows come one at a time. `read_excel` would first fill in the whole rectangle up to the farthest cell,
     and one stray cell can make that billions.
     """
+    import pandas as pd  # slow to load, and neither a CSV file nor a worker needs it
+
     limits.check_size(data)
     with _reading(), zipfile.ZipFile(io.BytesIO(data)) as packed:
         unpacked = sum(part.file_size for part in packed.infolist())
@@ -55,9 +55,8 @@ def _rows(sheet: Any) -> Iterator[list[str]]:
 def _text(value: object) -> str:
     if value is None:
         return ""
-    if isinstance(
-        value, datetime.date | datetime.time
-    ):  # what Excel makes of 1/2; it must pass for no number
+    if isinstance(value, datetime.date | datetime.time):
+        # Excel makes a date of 1/2. With letters in it, that date cannot pass for numbers.
         return value.strftime("%d %b %Y" if isinstance(value, datetime.date) else "%Hh%M")
     if isinstance(value, int | float) and not isinstance(value, bool):
         return f"{value:.{EXACT_DIGITS}G}"  # a longer ID has lost its end, and shows that by its exponent
