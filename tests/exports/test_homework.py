@@ -136,7 +136,7 @@ def test_neither_a_handed_out_folder_nor_edited_marks_are_overwritten(homework, 
     before = {file: file.read_bytes() for file in folder.iterdir()}
     assert main(["homework", str(folder.parent / "roster.csv"), str(folder)]) == 2
     assert main(["mark", str(folder), str(folder / "key.csv")]) == 2
-    assert re.search("(?s)may have been handed out.*marks.csv.*has been edited", capsys.readouterr().err)
+    assert re.search("(?s)may have been handed out.*marks.csv is in the way", capsys.readouterr().err)
     assert {file: file.read_bytes() for file in folder.iterdir()} == before
 
 
@@ -398,6 +398,15 @@ def test_a_name_that_is_nobodys_is_marked_only_if_the_answers_fit_the_id(week, c
     found = marks(folder, written([header, [ani[0], "Annie", *ani[2:]], [bo[0], "Xiaoming", *wang[2:]]]))
     assert [x["Total"] for x in found] == ["8", "", ""]
     assert re.search("(?s)“Annie”. The answers fit.*“Xiaoming”, and they do not fit", capsys.readouterr().out)
+
+
+def test_one_number_in_round_brackets_is_listed_since_it_may_be_negative(week, capsys):
+    folder = week(1)
+    header, ani, bo, _ = key_of(folder)
+    assert ani[7] == "-11"
+    ani[7], bo[2] = "(11)", f"({bo[2].strip('[]')})"
+    assert [x["Total"] for x in marks(folder, written([header, ani, bo]))] == ["7", "8", ""]
+    assert re.search("Ani Putri.* “.11.” could not be read.*negative", capsys.readouterr().out)
 
 
 @pytest.mark.parametrize("command", ["homework", "mark"])

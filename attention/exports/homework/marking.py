@@ -1,5 +1,6 @@
 """`attention-explorer mark`: Practice's verdict on every answer, a total for each student, and a report."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -26,6 +27,7 @@ LONGEST = 2_000  # characters in one answer
 # The fewest answers on which a file is refused as another homework's, and the fewest if it would lower marks.
 ENOUGH_TO_REFUSE, ENOUGH_TO_PROTECT = 8, 3
 MOST_NAMED = 5  # students in one message
+IN_BRACKETS = re.compile(r"\([\d., ]+\)")  # a spreadsheet's accounting format saves -2 as (2)
 
 
 def mark_homework(assignment: Assignment, folder: Path, file: Path, t: Translator) -> tuple[int, list[str]]:
@@ -79,6 +81,8 @@ def _marked(x: Exercise, part: Part, typed: str, t: Translator) -> Marked:
     if len(typed) > LONGEST:
         error = InputError("too_many_characters", count=len(typed), limit=LONGEST)
         return Marked("unreadable", excerpt(typed, LONGEST), error.message(t))
+    if part.right.values.size == 1 and IN_BRACKETS.fullmatch(typed):
+        return Marked("unreadable", typed, t("homework.in_brackets"))
     verdict = mark(x, part, choices(part).get(words_of(typed), typed), t)
     return Marked(verdict.status, typed, " ".join(verdict.messages), verdict.slip, verdict.lesson)
 
