@@ -5,8 +5,10 @@ state, and give True if Undo should take that back. `screen(visit)` says what th
 web/blocks/session.js is the other side.
 """
 
+from dataclasses import replace
 from importlib import import_module
 from itertools import chain
+from types import ModuleType
 from typing import Any
 from urllib.parse import parse_qsl
 
@@ -15,6 +17,7 @@ import segno
 from attention.base import limits
 from attention.base.errors import InputError
 from attention.base.i18n import LANGUAGES, Translator
+from attention.course import unplaced
 from attention.course.lab.supply import RuntimeSupply
 from attention.course.screen import Report, Visit
 from attention.pretrained.supply import OnServer, Supply
@@ -48,7 +51,7 @@ def _answer(request: dict[str, Any], visit: Visit) -> Reply:
     state, steps = visit.state, []
     for step in request["steps"]:
         before, (name, text) = dict(state), map(_mended, step)
-        undoable = page.arrive(visit, _link(text, visit)) if name == "link" else page.step(visit, name, text)
+        undoable = _step(page, visit, name, text)
         steps.append({"changes": _changes(before, state), "undoable": bool(undoable)})
 
     kind, _, about = _mended(request.get("want", "")).partition(" ")
@@ -61,11 +64,20 @@ def _answer(request: dict[str, Any], visit: Visit) -> Reply:
         return {"file": screen.files[choose("want", kind, list(screen.files))]()}
     return {
         "steps": [*steps, {"changes": _changes(before, state), "undoable": False}],
-        "blocks": described(screen.blocks),
+        "blocks": described([unplaced.shown(visit), *screen.blocks]),
         "place": screen.place,
         "details": screen.details,
         "notices": [visit.t("link.fallback", problem=problem.message(visit.t)) for problem in visit.problems],
     }
+
+
+def _step(page: ModuleType, visit: Visit, name: str, text: str) -> bool | None:
+    if name in ("link", "follow"):  # an address that was opened, or a link within the app
+        return page.arrive(replace(visit, returning=name == "follow"), _link(text, visit))
+    if name == unplaced.NAME:
+        visit.state.pop(name, None)
+        return False
+    return page.step(visit, name, text)
 
 
 def _link(query: str, visit: Visit) -> dict[str, str]:

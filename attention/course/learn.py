@@ -4,7 +4,6 @@ The state is the link's parameters: `lesson`, `part`, `present`, and each contro
 """
 
 from collections.abc import Mapping
-from dataclasses import replace
 from urllib.parse import parse_qsl, urlencode
 
 from attention.course import path
@@ -12,7 +11,7 @@ from attention.course.lessons import COURSE, LESSONS, Place
 from attention.course.lessons.lesson import Lesson
 from attention.course.overview import course_page, end_page
 from attention.course.screen import Screen, Visit
-from attention.render.blocks import Button, Deck, Group, Link, Shown, Slide, plain, slides
+from attention.render.blocks import Button, Deck, Group, Shown, Slide, plain, slides
 from attention.sentence.settings import SWITCH, choose
 
 PLACE = ("lesson", "part", "present")
@@ -27,7 +26,7 @@ def arrive(visit: Visit, link: Mapping[str, str]) -> None:
         state.pop(key := LEFT + urlencode(place.link), None)
         if controls := {name: value for name, value in shown.items() if value and name not in PLACE}:
             state[key] = urlencode(controls)
-    state |= link
+    state |= _as_left(link, visit) if visit.returning else link
 
 
 def step(visit: Visit, name: str, value: str) -> None:
@@ -56,10 +55,10 @@ def screen(visit: Visit) -> Screen:
         deck = Deck("experiment", slides(every_slide, t, can_leave=True), COURSE.index(place), [experiment])
         return Screen([deck], place.link | {"present": "1"}, lesson.changed)
     blocks: list[Shown] = [
-        _returning(path.above(str(place), t, Button("present", t("present.start"))), visit),
+        path.above(str(place), t, Button("present", t("present.start"))),
         plain(place.question(t), "heading"),
         experiment,
-        _returning(path.onward(str(place), t), visit),
+        path.onward(str(place), t),
     ]
     return Screen(blocks, place.link, lesson.changed)
 
@@ -77,13 +76,3 @@ def _experiment(place: Place, lesson: Lesson) -> Group:
 
 def _as_left(link: Mapping[str, str], visit: Visit) -> dict[str, str]:
     return {**link, **dict(parse_qsl(visit.state.get(LEFT + urlencode(link), "")))}
-
-
-def _returning(block: Shown, visit: Visit) -> Shown:
-    """With each link to another experiment leading to its controls as they were left."""
-    match block:
-        case Group():
-            return replace(block, blocks=[_returning(x, visit) for x in block.blocks])
-        case Link():
-            return replace(block, parameters=_as_left(block.parameters, visit))
-    return block

@@ -36,9 +36,9 @@ def _tally(t: Translator) -> Tally:
 def end_page(t: Translator) -> list[Shown]:
     learned = "\n".join(f"1. {t(f'lesson.{lesson}.learned')}" for lesson in LESSONS)
     further: list[Shown] = [
-        Link(t("path.further.explore"), "explore", {}, "button"),
+        Link(t("path.further.explore"), "explore", None, "button"),
         Link(t("path.further.code"), "practice", {"exercise": "code"}, "button"),
-        Link(t("path.further.models"), "models", {}, "button"),
+        Link(t("path.further.models"), "models", None, "button"),
         prose(t("path.further.reading")),
     ]
     return [

@@ -34,6 +34,8 @@ class Visit:
     report: Report = lambda label, share: None
     models: Supply = field(default_factory=OnServer)
     runtime: RuntimeSupply | None = None  # for the lab, on a host that is not built with it
+    # An address means the same for everyone. A link within the app leads back to its place as that was left.
+    returning: bool = False
 
     def read(self, name: str, choices: Sequence[Any], default: T) -> T:
         try:

@@ -132,6 +132,7 @@ class Cells:
     marked: Sequence[tuple[int, int]] = ()
     # An answer's tokens cannot be edited. An unsigned one gets a phone's keypad, which may have no minus.
     style: Literal["editor", "signed", "unsigned"] = "editor"
+    ids: Sequence[int] | None = None  # what steps call the rows, in ascending order; by default 0, 1, 2, …
 
 
 @dataclass(frozen=True)
@@ -160,7 +161,7 @@ class Undo:
 class Link:
     label: str
     page: str
-    parameters: Mapping[str, str]
+    parameters: Mapping[str, str] | None  # None leads back to where the visitor was on that page
     style: Literal["", "button", "primary", "chip", "here"] = ""
     name: str = ""
     stop: str = ""  # of the course's path; the link has a tick while that is done
@@ -205,9 +206,6 @@ class Group:
     style: Literal["stack", "row", "columns", "box"] = "stack"
     name: str = ""  # keeps it apart from the groups that come and go around it
     when: tuple[str, str] | None = None  # it shows only while that control has that value
-    # Its controls refer to what is on screen, so they lock while a step that may change that is on its way.
-    # These are the beginnings of the names of the steps that cannot.
-    despite: Sequence[str] | None = None
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from attention.base import limits
 from attention.base.errors import InputError, excerpt
 from attention.parsing.box import VECTORS, Box, spelled_out
 from attention.parsing.cells import write_cell
-from attention.sentence import grid
+from attention.sentence import grid, rows
 from attention.sentence.file import read_sentence, write_sentence
 from attention.sentence.links import data_origin, keep_view, linked_sentence, read_typed, typed_origin
 from attention.sentence.pasted import assemble
@@ -84,6 +84,9 @@ class Draft:
     def is_own(self) -> bool:
         return self.is_edited or "made" in self.state or bool(self.typed.text)
 
+    def row_ids(self, name: str) -> list[int]:
+        return rows.ids(self.state, name, len(getattr(self.sentence, name)))
+
     def follow(self, sentence: Sentence, origin: Mapping[str, str]) -> None:
         """Take up a whole sentence: an example, a link's or a file's."""
         if self.is_own:
@@ -146,6 +149,8 @@ class Draft:
         staying = {(x, i, j): text for (x, i, j), text in self.cells.items() if x not in cut or i != row}
         moved_up = {(x, i - (x in cut and i > row), j): text for (x, i, j), text in staying.items()}
         self._regrid(grid.without_token(self.sentence, name, row), moved_up)
+        for matrix in cut.removesuffix("v"):  # V has the rows of K
+            rows.remove(self.state, matrix, row)
 
     def apply_pastes(self, *changed: str) -> None:
         """Apply all that waits. A box that cannot be read leaves its matrix as it is."""
@@ -237,7 +242,12 @@ def _block(text: str) -> list[list[str]]:
     if sum(map(text.count, "\t\r\n")) > 2 * limits.TOKENS * limits.WIDTH:  # refuse before they are built
         raise InputError("too_many_numbers", rows=limits.TOKENS, columns=limits.WIDTH)
     try:
-        rows = csv.reader(io.StringIO(text.strip("\r\n"), newline=""), delimiter="\t")
-        return [row for row in rows if row] or [[""]]
+        lines = list(csv.reader(io.StringIO(text, newline=""), delimiter="\t"))
     except csv.Error:
         raise InputError("too_many_characters", count=len(text), limit=limits.CHARACTERS) from None
+    while lines and not "".join(lines[-1]).strip():
+        lines.pop()
+    if any(len(line) > 1 for line in lines):  # a blank row would have its tabs, so an empty line is spacing
+        return [line for line in lines if line]
+    # In one column an empty line is a blank cell. Dropping it would move the rest up to other tokens.
+    return [line or [""] for line in lines] or [[""]]

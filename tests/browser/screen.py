@@ -1,6 +1,7 @@
 """Reading and working the page, as a visitor does."""
 
 import re
+from contextlib import contextmanager
 from pathlib import Path
 
 from playwright.sync_api import expect
@@ -9,6 +10,30 @@ from playwright.sync_api import expect
 NO_STORAGE = """for (const name of ["localStorage", "sessionStorage", "indexedDB"]) {
     Object.defineProperty(window, name, { get() { throw new DOMException("", "SecurityError"); } });
 }"""
+# What the server sends waits in `line.held` while that is a list.
+HOLDABLE_LINE = """window.line = { held: null };
+window.WebSocket = class extends WebSocket {
+    constructor(...all) {
+        super(...all);
+        this.addEventListener("message", (event) => {
+            if (!line.held) return;
+            event.stopImmediatePropagation();
+            line.held.push(() => this.dispatchEvent(new MessageEvent("message", { data: event.data })));
+        });
+    }
+};"""
+RELEASE = "() => { const { held } = line; line.held = null; for (const deliver of held) deliver(); }"
+SAFARI_ENTER = """input => input.dispatchEvent(
+    new KeyboardEvent("keydown", { key: "Enter", keyCode: 229, bubbles: true, cancelable: true }),
+)"""
+
+
+@contextmanager
+def replies_held(page):
+    """For a page whose first script is HOLDABLE_LINE."""
+    page.evaluate("line.held = []")
+    yield
+    page.evaluate(RELEASE)
 
 
 def cells(page):
@@ -117,13 +142,56 @@ def grid(page, name):
 
 
 def paste_cells(cell, rows):
-    paste = """(input, text) => {
+    cell.click()
+    paste_here(cell.page, rows)
+
+
+def paste_here(page, rows):
+    paste = """(text) => {
+        const input = document.activeElement;
         const clipboardData = new DataTransfer();
         clipboardData.setData("text/plain", text);
         input.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
     }"""
-    cell.click()
-    cell.evaluate(paste, "".join("\t".join(map(str, row)) + "\r\n" for row in rows))
+    page.evaluate(paste, "".join("\t".join(map(str, row)) + "\r\n" for row in rows))
+
+
+def mouse_down(page, target):
+    """Press on `target` at once, as a hand does: Playwright's own click waits for a control to be enabled.
+
+    Gives the element, or None if the page has no such element any more.
+    """
+    middle = """([element]) => {
+        if (!element) return null;
+        element.scrollIntoViewIfNeeded();
+        const { x, y, width, height } = element.getBoundingClientRect();
+        return [x + width / 2, y + height / 2];
+    }"""
+    hit = """([element], [x, y]) => Boolean(element?.contains(document.elementFromPoint(x, y)))"""
+    for _ in range(10):
+        point = target.evaluate_all(middle)
+        if not point:
+            return None
+        page.mouse.move(*point)
+        page.mouse.down()
+        if target.evaluate_all(hit, point):
+            return target.element_handle()
+        # A reply moved it before the press. Let go where that clicks nothing, and aim again.
+        page.mouse.move(0, 0)
+        page.mouse.up()
+        page.keyboard.press("Escape")
+    raise AssertionError(f"Something covers {target}")
+
+
+def raw_click(page, target):
+    target.wait_for()
+    assert mouse_down(page, target)
+    page.mouse.up()
+
+
+def type_over(page, text):
+    page.keyboard.press("Control+a")
+    page.keyboard.type(text)
 
 
 def download(page, name):

@@ -11,7 +11,9 @@ from attention.sentence.sentence import Sentence
 from benchmarks.harness import serve
 from benchmarks.line import line_to
 from tests.browser.screen import (
+    HOLDABLE_LINE,
     NO_STORAGE,
+    RELEASE,
     back_and_forward,
     choose,
     download,
@@ -42,6 +44,14 @@ FULL_STORAGE = """for (let size = 2 ** 22; size >= 1; size /= 2) {
 RENAME_KUCING = """for (const [key, json] of Object.entries(sessionStorage)) {
     sessionStorage.setItem(key, json.replaceAll("kucing", "gone"));
 }"""
+# Holds replies back until a reload begins, and says when the page has drawn them.
+ANSWER_ONCE_LEAVING = f"""() => {{
+    line.held = [];
+    addEventListener("beforeunload", () => setTimeout({RELEASE}));
+    const screen = document.querySelector(".ae-screen");
+    const tell = () => !line.held && screen.ariaBusy === "false" && console.log("answered");
+    new MutationObserver(tell).observe(screen, {{ attributeFilter: ["aria-busy"] }});
+}}"""
 STORED = """() => new Promise((resolve) => {
     indexedDB.open("attention-explorer").onsuccess = ({ target }) => {
         const counting = target.result.transaction("texts").objectStore("texts").count();
@@ -131,15 +141,23 @@ def test_a_reload_straight_after_quick_clicks_or_in_the_middle_of_a_word(visit_b
     expect_link(page, text=r"half\+a\+wo", mask="causal", scale=0)
 
 
-def test_a_reply_that_comes_while_the_page_reloads_is_not_lost(visit, app):
-    with line_to(app.port, 0) as line:
-        page = visit(f"{line.url}/?example=kucing")
-        page.route("**/?example=*", lambda route: page.wait_for_timeout(1500) or route.continue_())
-        line.round_trip = 0.5
-        widget(page, "example").locator("select").select_option("the-cat")
-        page.reload(wait_until="commit")
-        line.round_trip = 0
-        expect(labels(page).nth(1)).to_have_text("cat")
+def test_a_reply_that_comes_while_the_page_reloads_is_not_lost(visit):
+    page = visit("/?example=kucing", first_script=HOLDABLE_LINE)
+    page.evaluate(ANSWER_ONCE_LEAVING)
+
+    def once_answered(route):
+        """The reload has begun, and gets its page only when the old one has drawn the reply."""
+        while "answered" not in said:
+            page.wait_for_timeout(20)
+        route.continue_()
+
+    said = []
+    page.on("console", lambda message: said.append(message.text))
+    page.route("**/?example=*", once_answered)
+    widget(page, "example").locator("select").select_option("the-cat")
+    page.reload(wait_until="commit")
+    assert "answered" in said
+    expect(labels(page).nth(1)).to_have_text("cat")
 
 
 @slow

@@ -1,6 +1,6 @@
 """A seeded walk through the editor that never waits for a reply, against notes of what was entered.
 
-The page locks its grid while another sentence is on its way. The walk then does something else.
+It uses the raw mouse and keyboard on whatever is on screen, however out of date that is.
 """
 
 import random
@@ -25,20 +25,26 @@ from tests.browser.screen import (
     expect_cells,
     expect_link,
     field,
-    flip,
     grid,
     grid_cell,
     labels,
+    mouse_down,
     open_page,
-    open_tab,
-    paste_cells,
+    paste_here,
+    raw_click,
     settle,
+    type_over,
     upload,
     widget,
 )
 from tests.plain import plain_trace
 
 MOST_TOKENS = 9
+NOTE_THE_CHOICE = """menu => {
+    menu.chosen = "";
+    menu.oninput = () => { menu.chosen = menu.value; };
+    menu.focus();
+}"""
 
 
 @dataclass
@@ -51,6 +57,7 @@ class Notes:
     text: str = ""
     refused_cells: dict = default(default_factory=dict)  # by matrix and row; all are in the first column
     refused_pastes: dict = default(default_factory=dict)
+    ids: list = default(default_factory=lambda: list(range(99)))  # of the rows, and of those that may come
 
 
 def notes_on(sentence, **others):
@@ -64,6 +71,7 @@ class Walk:
         self.page, self.rng, self.count = page, random.Random(seed), 0
         self.notes, self.earlier = notes_on(examples()["kucing"], example="kucing"), []
         self.lang, self.scale = "en", True
+        self.unplaced = []  # the numbers and words that were typed in rows which had already gone
 
     def word(self):
         self.count += 1
@@ -90,55 +98,97 @@ class Walk:
             }
             self.rename(self.notes.tokens + [f"t{i}" for i in range(old, rows)])
 
-    def any_row(self):
-        """Of those on screen; None while the grid is locked."""
-        open_tab(self.page, "grid")
-        return (
-            self.rng.randrange(len(grid(self.page, "v"))) if widget(self.page, "add.k").is_enabled() else None
-        )
+    def start_over(self, sentence, **origin):
+        old = self.step()
+        self.notes = notes_on(sentence, refused_pastes=old.refused_pastes, ids=old.ids, **origin)
+
+    def open_tab(self, tab):
+        editor = widget(self.page, "editor")
+        if editor.get_attribute("aria-expanded") == "false":
+            raw_click(self.page, editor)
+        raw_click(self.page, widget(self.page, "mode").locator(f"[value={tab}]"))
+
+    def fill(self, name, text):
+        raw_click(self.page, field(self.page, name))
+        self.page.keyboard.press("Control+a")
+        self.page.keyboard.insert_text(text)
+
+    def row_of(self, id):
+        """Where a row that is on screen stands once all the steps so far have arrived, if it is left."""
+        ids = self.notes.ids[: len(self.notes.tokens)]
+        return ids.index(int(id)) if int(id) in ids else None
+
+    def click_any_row(self, name, column):
+        self.open_tab("grid")
+        cell = None
+        while not cell:
+            row = self.rng.randrange(widget(self.page, "cell.v").locator("tbody tr").count())
+            cell = mouse_down(self.page, grid_cell(self.page, name, row, column))
+        id = cell.evaluate("cell => cell.closest('tr').dataset.row")
+        self.page.mouse.up()
+        return self.row_of(id)
+
+    def type_in_any_row(self, name, column, text):
+        row = self.click_any_row(name, column)
+        type_over(self.page, text)
+        if row is None:
+            self.unplaced.append(text)
+        return row
 
     def edit_a_cell(self):
-        if (row := self.any_row()) is not None:
-            notes, name, number = self.step(), self.rng.choice("qkv"), self.number()
-            grid_cell(self.page, name, row, 1).fill(str(number))
+        name, number = self.rng.choice("qkv"), self.number()
+        if (row := self.type_in_any_row(name, 1, str(number))) is not None:
+            notes = self.step()
             notes.numbers[name][row, 0] = number
             notes.refused_cells.pop((name, row), None)
 
     def spoil_a_cell(self):
-        if (row := self.any_row()) is not None:
-            name, word, example = self.rng.choice("qkv"), self.word(), self.notes.example
-            grid_cell(self.page, name, row, 1).fill(word)
+        name, word, example = self.rng.choice("qkv"), self.word(), self.notes.example
+        if (row := self.type_in_any_row(name, 1, word)) is not None:
             self.step().refused_cells[name, row] = word
             self.notes.example = example
 
     def rename_a_token(self):
-        if (row := self.any_row()) is not None:
-            tokens, word = self.step().tokens, self.word()
-            grid_cell(self.page, self.rng.choice("qkv"), row, 0).fill(word)
+        word = self.word()
+        if (row := self.type_in_any_row(self.rng.choice("qkv"), 0, word)) is not None:
+            tokens = self.step().tokens
             self.rename([*tokens[:row], word, *tokens[row + 1 :]])
 
     def paste_cells(self):
-        if (row := self.any_row()) is not None and row + 2 <= MOST_TOKENS:
-            notes, numbers = self.step(), [self.number(), self.number()]
-            paste_cells(grid_cell(self.page, "v", row, 1), [[x] for x in numbers])
-            self.grow(row + 2)
-            for i, number in enumerate(numbers, row):
-                notes.numbers["v"][i, 0] = number
-                notes.refused_cells.pop(("v", i), None)
+        if len(self.notes.tokens) == MOST_TOKENS:
+            return
+        row, numbers = self.click_any_row("v", 1), [self.number(), self.number()]
+        paste_here(self.page, [[x] for x in numbers])
+        if row is None:
+            self.unplaced += map(str, numbers)
+            return
+        notes = self.step()
+        self.grow(row + 2)
+        for i, number in enumerate(numbers, row):
+            notes.numbers["v"][i, 0] = number
+            notes.refused_cells.pop(("v", i), None)
 
     def add_a_token(self):
-        if self.any_row() is not None and len(self.notes.tokens) < MOST_TOKENS:
-            widget(self.page, "add.k").click()
+        if len(self.notes.tokens) < MOST_TOKENS:
+            self.open_tab("grid")
+            raw_click(self.page, widget(self.page, "add.k"))
             self.grow(len(self.step().tokens) + 1)
 
     def remove_a_token(self):
-        if (row := self.any_row()) is not None and len(grid(self.page, "v")) > 3:
+        if len(self.notes.tokens) < 3:
+            return
+        self.open_tab("grid")
+        menu = widget(self.page, "remove.k").locator("select")
+        menu.evaluate(NOTE_THE_CHOICE)
+        self.page.keyboard.press(self.rng.choice("01"))  # each entry begins with its row's number
+        id = menu.evaluate("menu => menu.chosen")
+        if id and (row := self.row_of(id)) is not None:
             notes = self.step()
-            widget(self.page, "remove.k").locator("select").select_option(str(row))
             notes.numbers = {name: np.delete(x, row, axis=0) for name, x in notes.numbers.items()}
             notes.refused_cells = {
                 (x, i - (i > row)): t for (x, i), t in notes.refused_cells.items() if i != row
             }
+            del notes.ids[row]
             self.rename(notes.tokens[:row] + notes.tokens[row + 1 :])
 
     def paste_values(self):
@@ -146,45 +196,45 @@ class Walk:
         notes.numbers["v"] = np.array([[self.number()] for _ in notes.tokens])
         notes.refused_cells = {place: text for place, text in notes.refused_cells.items() if place[0] != "v"}
         notes.refused_pastes.pop("v", None)
-        open_tab(self.page, "paste")
+        self.open_tab("paste")
         text = str(notes.numbers["v"].tolist())
         if self.rng.random() < 0.5:
-            field(self.page, "paste.v").fill(text)
+            self.fill("paste.v", text)
         else:
             upload(self.page, "paste.v.upload", "v.txt", text.encode())
 
     def spoil_a_paste(self):
         name, text, example = self.rng.choice("qkv"), f"[1, {self.word()}, 3]", self.notes.example
-        open_tab(self.page, "paste")
-        field(self.page, f"paste.{name}").fill(text)
+        self.open_tab("paste")
+        self.fill(f"paste.{name}", text)
         self.step().refused_pastes[name] = text
         self.notes.example = example
 
     def name_the_tokens(self):
         self.rename([self.word() for _ in self.step().tokens])
-        open_tab(self.page, "paste")
-        field(self.page, "paste.tokens").fill(" ".join(self.notes.tokens))
+        self.open_tab("paste")
+        self.fill("paste.tokens", " ".join(self.notes.tokens))
 
     def type_a_sentence(self):
         text = " ".join(self.word() for _ in range(self.rng.randint(3, 5)))
-        open_tab(self.page, "grid")
-        field(self.page, "text").fill(text)
-        self.notes = notes_on(Typed(text).sentence(), text=text, refused_pastes=self.step().refused_pastes)
+        self.open_tab("grid")
+        self.fill("text", text)
+        self.start_over(Typed(text).sentence(), text=text)
 
     def pick_an_example(self):
         name = "the-cat" if self.notes.example == "kucing" else "kucing"
-        open_tab(self.page, "file")
-        widget(self.page, "example").locator("select").select_option(name)
-        self.notes = notes_on(examples()[name], example=name, refused_pastes=self.step().refused_pastes)
+        self.open_tab("file")
+        widget(self.page, "example").locator("select").select_option(name, force=True)
+        self.start_over(examples()[name], example=name)
 
     def undo(self):
         if self.earlier:
-            open_tab(self.page, "file")
-            widget(self.page, "undo").click()
+            self.open_tab("file")
+            raw_click(self.page, widget(self.page, "undo"))
             self.notes = self.earlier.pop()
 
     def flip_a_switch(self):
-        flip(self.page, "scale")
+        raw_click(self.page, self.page.locator('label[data-control="scale"]'))
         self.scale = not self.scale
 
     def change_language(self):
@@ -206,12 +256,12 @@ class Walk:
 
     def expect_nothing_lost(self):
         page, notes = self.page, self.notes
-        open_tab(page, "paste")
+        self.open_tab("paste")
         settle(page)
         for name, text in notes.refused_pastes.items():
             expect(field(page, f"paste.{name}")).to_have_value(text)
         expect(field(page, "text")).to_have_value(notes.text)
-        open_tab(page, "grid")
+        self.open_tab("grid")
         for name, numbers in notes.numbers.items():
             firsts = [notes.refused_cells.get((name, i), x) for i, x in enumerate(numbers[:, 0])]
             shown = [(token, x if x[0] == "w" else float(x)) for token, x, *_ in grid(page, name)]
@@ -219,7 +269,16 @@ class Walk:
         expect(labels(page)).to_have_text(notes.tokens)
         trace = plain_trace(Sentence(tuple(notes.tokens), *notes.numbers.values()), scale=self.scale)
         expect_cells(page, trace["output"].ravel())
+        assert " ".join(page.locator("[data-group=unplaced] pre").all_inner_texts()).split() == self.unplaced
         expect_link(page, lang=self.lang, scale=int(self.scale))
+
+    def type_a_sentence_and_edit_a_cell(self):
+        self.type_a_sentence()
+        self.edit_a_cell()
+
+    def remove_a_token_and_rename_one(self):
+        self.remove_a_token()
+        self.rename_a_token()
 
     def play(self, moves):
         for move in self.rng.sample(moves, len(moves)):
@@ -229,7 +288,8 @@ class Walk:
 
 EDITS = "edit_a_cell spoil_a_cell rename_a_token paste_cells add_a_token remove_a_token paste_values"
 OTHERS = "spoil_a_paste name_the_tokens type_a_sentence pick_an_example undo flip_a_switch change_language"
-MOVES = f"{EDITS} {OTHERS} edit_a_cell undo".split()
+RACES = "type_a_sentence_and_edit_a_cell remove_a_token_and_rename_one"
+MOVES = f"{EDITS} {OTHERS} {RACES} undo".split()
 LEAVING = ["visit_another_page", "go_back_and_forward"]
 START = ("/?example=kucing&stage=output", 1366, 1400)
 

@@ -30,7 +30,7 @@ class Tab(Visitor):
         super().__init__("learn", link, lang)
 
     def follow(self, name):
-        return self.do("link", urlencode(self[name]["parameters"]))
+        return self.do("follow", urlencode(self[name]["parameters"]))
 
     @property
     def address(self):

@@ -203,14 +203,15 @@ def any_step(visitor, rng):
     rows, columns = visitor.table(name).shape
     cells = [[rng.randint(10, 99) for _ in range(columns)] for _ in range(rows + (rng.random() < 0.1))]
     labelled = "\n".join(f"w{rng.randrange(99)} " + " ".join(map(str, row)) for row in cells)
-    cell = f"cell.{name}.{rng.randrange(rows)}.{rng.randrange(min(columns, 16) + 1)}"
+    ids = visitor[f"cell.{name}"]["ids"]
+    cell = f"cell.{name}.{rng.choice(ids)}.{rng.randrange(min(columns, 16) + 1)}"
     return rng.choice(
         [
             *[[cell, rng.choice(["7", "1/4", "", "x", "1e300", "1e300", "1\t2\n3\tx"])]] * 3,
             [f"paste.{name}", rng.choice([str(cells), labelled, "", "oops"])],
             [rng.choice(["paste.tokens", "paste.queries"]), rng.choice(["", "x y z", "p q"])],
             [rng.choice(["add.k", "add.q", "restore", "apply"]), "1"],
-            [rng.choice(["remove.k", "remove.q"]), str(rng.randrange(rows))],
+            [rng.choice(["remove.k", "remove.q"]), str(rng.choice(ids))],
             ["text", rng.choice(["a b c", "one two", "", "a" * 10_001])],
             ["open", upload("saved.json", rng.choice([SAVED, b"{"]))],
             ["example", "equal-scores"],

@@ -69,7 +69,8 @@ def _grids(visit: Visit, draft: Draft) -> list[Shown]:
         ]
         headings = [name.upper(), *(str(j - 1) for j in places[1:])]
         marked = [(i, j) for x, i, j in refused if x == name]
-        return Cells(f"cell.{name}", t(f"vectors.{name}"), texts, headings, (i0, j0), marked)
+        ids = draft.row_ids(name)[i0 : i0 + ROWS]
+        return Cells(f"cell.{name}", t(f"vectors.{name}"), texts, headings, (i0, j0), marked, ids=ids)
 
     problems = []
     for (name, i, j), error in list(refused.items())[:MOST_PROBLEMS]:
@@ -77,26 +78,24 @@ def _grids(visit: Visit, draft: Draft) -> list[Shown]:
         where = t("own.at_cell" if j else "own.at_token", name=name.upper(), row=i, token=token, column=j - 1)
         problems.append(problem(where + error.message(t), t))
     tools = row(
-        *_add_and_remove(visit, sentence, "k"),
-        *(_add_and_remove(visit, sentence, "q") if sentence.query_tokens else []),
+        *_add_and_remove(visit, draft, "k"),
+        *(_add_and_remove(visit, draft, "q") if sentence.query_tokens else []),
         Counter("first_row", t("own.first_row"), top, 0, length - ROWS) if length > ROWS else None,
         Counter("first_column", t("own.first_column"), left, 0, width - COLUMNS) if width > COLUMNS else None,
     )
-    editable = Group(
-        [columns(*([cells(name)] for name in "qkv")), tools], despite=("cell.", "add.", "first_")
-    )
     return [
         plain(t("own.grid_about"), "note"),
-        editable,
+        columns(*([cells(name)] for name in "qkv")),
+        tools,
         problem(refusal(visit.state, "grid", t), t),
         *problems,
     ]
 
 
-def _add_and_remove(visit: Visit, sentence: Sentence, name: str) -> list[Shown]:
-    t = visit.t
+def _add_and_remove(visit: Visit, draft: Draft, name: str) -> list[Shown]:
+    t, sentence = visit.t, draft.sentence
     kind, tokens = ("query", sentence.queries) if name == "q" else ("token", sentence.tokens)
-    names = dict(enumerate(numbered(tokens)))
+    names = dict(zip(draft.row_ids(name), numbered(tokens), strict=True))
     remove = Choice(f"remove.{name}", t(f"own.remove_{kind}"), names, None, "menu", labelled=False)
     return [Button(f"add.{name}", t(f"own.add_{kind}")), remove if len(tokens) > 1 else None]
 

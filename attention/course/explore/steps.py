@@ -1,23 +1,26 @@
 """What each control of Explore does to the draft."""
 
+import re
 from collections.abc import Mapping
 
 from attention.base import limits
 from attention.base.errors import InputError
+from attention.course import unplaced
 from attention.course.explore import real
 from attention.course.screen import Visit
 from attention.parsing.box import ANSWER, VECTORS
 from attention.pretrained.supply import Found
-from attention.sentence import tensors
-from attention.sentence.draft import CELL, SOURCES, Draft
+from attention.sentence import grid, rows, tensors
+from attention.sentence.draft import SOURCES, Draft
 from attention.sentence.examples import examples, opened_with
 from attention.sentence.links import OWN, base_view, fits_link, keep_view, linked_sentence, view_from
 from attention.sentence.sentence import Sentence
-from attention.sentence.settings import CHOICES, choose
+from attention.sentence.settings import CHOICES
 from attention.sentence.stack import Stack
 from attention.sentence.state import State, file_in, fill_box, forget, refuse, under
 
 SEEN_ONLY = (*CHOICES, "editor", "mode", "first_row", "first_column")  # they change no input
+CELL = re.compile(rf"cell\.([qkv])\.({rows.ID})\.([0-9]{{1,3}})")  # a step's name: the matrix, row and column
 
 
 def named(visit: Visit) -> Mapping[str, str]:
@@ -46,8 +49,8 @@ def arrive(visit: Visit, link: Mapping[str, str]) -> bool:
             draft.type("text", link["text"])
         real.arrive(visit, link)
     base = base_view(draft.sentence, draft.origin)
-    rows = limits.TOKENS if "model" in state else len(draft.sentence.q)  # a model has tokens of its own
-    keep_view(state, view_from(link, base, rows, visit.problems), base)
+    length = limits.TOKENS if "model" in state else len(draft.sentence.q)  # a model has tokens of its own
+    keep_view(state, view_from(link, base, length, visit.problems), base)
     return current is not None and _entered(state) != before
 
 
@@ -65,28 +68,36 @@ def step(visit: Visit, name: str, value: str) -> bool:
     kind = name.partition(".")[0]
     try:
         found = real.real_head(visit) if kind in ("cell", "add", "remove", "paste", "apply") else None
-        _act(Draft(state, found.sentence if isinstance(found, Found) else None), name, value)
+        _act(visit, Draft(state, found.sentence if isinstance(found, Found) else None), name, value)
     except InputError as error:
         refuse(state, kind if kind in ("weights", "open") else "grid", error)
     return _entered(state) != before
 
 
 def _entered(state: State) -> State:
-    return {name: x for name, x in state.items() if name not in SEEN_ONLY and not name.startswith("refused.")}
+    no_input = (*SEEN_ONLY, unplaced.NAME)
+    return {name: x for name, x in state.items() if name not in no_input and not name.startswith("refused.")}
 
 
-def _act(draft: Draft, name: str, value: str) -> None:
+def _act(visit: Visit, draft: Draft, name: str, value: str) -> None:
     match name.split("."):
         case ["example"]:
             _pick(draft, value)
         case ["text" | "vectors" | "d" | "seed"]:
             draft.type(name, value)
-        case ["cell", matrix, row, column] if CELL.fullmatch(name):
-            draft.edit(matrix, int(row), int(column), value)
-        case ["add", "k" | "q" as matrix]:
+        case ["cell", matrix, id, column] if CELL.fullmatch(name):
+            row = _row(visit, draft, matrix, id)
+            if row is not None and grid.has(draft.sentence, (matrix, row, int(column))):
+                draft.edit(matrix, row, int(column), value)
+            else:
+                unplaced.keep(visit, value)
+        case ["add", "k" | "q" as matrix] if _has_grid(visit, draft):
             draft.add_token(matrix)
         case ["remove", "k" | "q" as matrix]:
-            draft.remove_token(matrix, choose("row", value, range(len(getattr(draft.sentence, matrix)))))
+            row = _row(visit, draft, matrix, value)
+            if row is None:
+                raise InputError("token_gone")
+            draft.remove_token(matrix, row)
         case ["paste", "q" | "k" | "v" as matrix, *_]:
             if fill_box(draft.state, f"paste.{matrix}", name, value, VECTORS):
                 draft.apply_pastes(matrix)
@@ -101,6 +112,18 @@ def _act(draft: Draft, name: str, value: str) -> None:
             draft.restore()
         case ["weights", *_]:
             _weights(draft, name, value)
+
+
+def _row(visit: Visit, draft: Draft, matrix: str, id: str) -> int | None:
+    """Where the row with this ID is now. None if an earlier step has taken it out of the grid."""
+    ids = list(map(str, draft.row_ids(matrix))) if _has_grid(visit, draft) else []
+    return ids.index(id) if id in ids else None
+
+
+def _has_grid(visit: Visit, draft: Draft) -> bool:
+    """Weights have no vectors to edit, and nor has a model's head that has not arrived."""
+    lacks_head = bool(real.origin(visit)) and draft.real is None
+    return not lacks_head and not under(draft.state, "shown.")
 
 
 def _pick(draft: Draft, name: str) -> None:

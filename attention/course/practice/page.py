@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from attention.base.i18n import Translator
-from attention.course import path
+from attention.course import path, unplaced
 from attention.course.exercises.catalogue import EXERCISES, VARIANTS
 from attention.course.practice import code, debug, solving, teachers
 from attention.course.practice.work import STEPS, Work
@@ -13,11 +13,17 @@ from attention.render.blocks import Choice, Counter, Shown, plain, row
 from attention.sentence.state import forget
 
 PLACE = ("exercise", "variant", "task")
+LEFT = "left."  # begins the names that hold the variant at which each exercise was left
 TOOLS = {"debug": debug.screen, "teachers": teachers.screen}
 
 
 def arrive(visit: Visit, link: Mapping[str, str]) -> None:
-    visit.arrive({name: link[name] for name in PLACE if name in link}, PLACE)
+    named = {name: link[name] for name in PLACE if name in link}
+    if visit.returning:
+        _open(visit, named)
+    else:
+        visit.arrive(named, PLACE)
+    _remember_variant(visit)
 
 
 def step(visit: Visit, name: str, value: str) -> None:
@@ -26,12 +32,34 @@ def step(visit: Visit, name: str, value: str) -> None:
     elif name == code.FETCH:
         code.fetch(visit)
     elif name == "exercise":
-        forget(visit.state, "task")
-        visit.state.update(path.PATH[value].parameters if value in path.PATH else {name: value})
+        _open(visit, path.PATH[value].parameters if value in path.PATH else {name: value})
     elif not name.startswith(STEPS):
         visit.state[name] = value
     elif _chosen(visit) in EXERCISES:
         _work(visit).step(name, value)
+    elif name.startswith("answer."):
+        unplaced.keep(visit, value)
+    _remember_variant(visit)
+
+
+def _open(visit: Visit, place: Mapping[str, str]) -> None:
+    """An exercise opens at the variant at which it was left. A new one keeps the number that is on screen."""
+    state = visit.state
+    forget(state, "exercise", "task")
+    if variant := state.get(LEFT + place.get("exercise", "")):
+        state["variant"] = variant
+    state.update(place)
+
+
+def _remember_variant(visit: Visit) -> None:
+    """An untouched variant 0 leaves no trace, so that the site's carried answers still fit the state."""
+    if _chosen(visit) not in EXERCISES:
+        return
+    work = _work(visit)
+    if work.variant or work.is_begun:
+        visit.state[LEFT + work.name] = str(work.variant)
+    else:
+        forget(visit.state, LEFT + work.name)
 
 
 def screen(visit: Visit) -> Screen:

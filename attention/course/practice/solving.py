@@ -14,7 +14,7 @@ from attention.course.exercises.marking import Verdict
 from attention.course.lessons import Place
 from attention.course.practice.cells import grid_of
 from attention.course.practice.matrices import column_labels, row_labels, typeset_matrices
-from attention.course.practice.work import HINTS, STEPS, Work, has_cells
+from attention.course.practice.work import HINTS, Work, has_cells
 from attention.render import typeset
 from attention.render.blocks import (
     Button,
@@ -42,7 +42,7 @@ def blocks(work: Work) -> list[Shown]:
         for part, verdict in verdicts.items()
     )
     task = Group([plain(x.words("title", t), "heading"), *_task(x, t)], name="task")
-    answers = Group(_answers(work, verdicts, is_solved), "box", "answers", despite=STEPS)
+    answers = Group(_answers(work, verdicts, is_solved), "box", "answers")
     return [
         Group([task, answers], "columns", "exercise"),
         _solution(x, t) if work.shows_solution else None,

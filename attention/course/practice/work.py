@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from attention.base.errors import InputError
+from attention.course import unplaced
 from attention.course.exercises.catalogue import exercise
 from attention.course.exercises.exercise import Exercise, Part
 from attention.course.exercises.marking import Verdict, mark
 from attention.course.practice.cells import entered, mark_cells
 from attention.course.screen import Visit
-from attention.sentence.state import forget, refusal, refuse
+from attention.sentence.state import forget, refusal, refuse, under
 
 STEPS = ("answer.", "check", "hint", "solution")  # how their names begin
 HINTS = (1, 2)
@@ -43,6 +44,10 @@ class Work:
     def checked_nothing(self) -> bool:
         return bool(self._read("blank"))
 
+    @property
+    def is_begun(self) -> bool:
+        return bool(under(self.visit.state, self._key("")))
+
     def answer(self, part: Part) -> str:
         return self._read(f"answer.{part.right.name}")
 
@@ -64,6 +69,8 @@ class Work:
         match name.split("."):
             case ["answer", part, *cell] if part in parts:
                 self._enter(parts[part], ".".join(cell), value)
+            case ["answer", *_]:
+                unplaced.keep(self.visit, value)
             case ["check"]:
                 self._check()
             case ["hint"] if value in map(str, HINTS):
@@ -74,13 +81,14 @@ class Work:
     def _enter(self, part: Part, cell: str, typed: str) -> None:
         state, name, shape = self.visit.state, part.right.name, part.right.values.shape
         forget(state, f"refused.{self._key(name)}", self._key("blank"))
-        if not has_cells(part):
+        if not cell and not has_cells(part):
             return self._write(f"answer.{name}", typed)
         # Column 0 of the block holds the rows' labels.
         places = {f"{i}.{j + 1}": (i, j) for i, j in np.ndindex(shape)}
+        if cell not in places or not has_cells(part):
+            return unplaced.keep(self.visit, typed)
         try:
-            if cell in places:
-                self._write(f"answer.{name}", entered(self.answer(part), shape, *places[cell], typed))
+            self._write(f"answer.{name}", entered(self.answer(part), shape, *places[cell], typed))
         except InputError as error:
             refuse(state, self._key(name), error)
 

@@ -61,7 +61,7 @@ export function push({ name = "", style }, context) {
     write(element, label);
     element.ariaDisabled = String(!enabled); // unlike `disabled`, this keeps the keyboard's place
     element.onclick = () => {
-      if (!enabled) return;
+      if (!enabled && !context.session.busy) return; // a step that is on its way may enable it
       const next = Number(shownValue(block, context) || 0) + 1;
       for (const other of resets) context.session.act(other, "");
       context.session.act(name, last === null ? value : String(next <= last ? next : wraps ? 0 : last));
@@ -76,10 +76,11 @@ export function undo(_, context) {
   const actions = ways.map((way) => action(way, () => context.session.act(way, "", way)));
   /** @param {Block} block */
   function show(block) {
-    const { history, busy } = context.session;
+    const { history, busy, typing } = context.session;
+    const isChanging = busy || Object.keys(typing).length > 0;
     for (const [index, way] of ways.entries()) {
       actions[index].show(block[way]);
-      actions[index].element.disabled = !history[way].length && !busy;
+      actions[index].element.ariaDisabled = String(!history[way].length && !isChanging);
     }
   }
   return { element: h("div", { className: "ae-undo" }, ...actions.map((x) => x.element)), show };
@@ -92,10 +93,10 @@ export function link({ name = "", style, stop }, context) {
   /** @param {Block} block */
   function show({ label, page, parameters, finishes }) {
     write(element, label);
-    element.href = context.href(page, parameters);
+    element.href = context.href(page, parameters ?? {});
     element.onclick = (event) => {
       if (finishes) finish([finishes]);
-      context.follow(event, page, parameters);
+      context.follow(event, page, parameters ?? undefined);
     };
   }
   return { element, show, close: stop ? ticked(element, stop) : undefined };

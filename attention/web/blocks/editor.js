@@ -1,6 +1,7 @@
 // The code editor: prism-code-editor, which colours a plain textarea, so that a phone's keyboard works as usual.
 // exports/editor.py lists its modules.
-import { h } from "../board/dom.js";
+import { h, isComposing } from "../board/dom.js";
+import { released } from "./press.js";
 
 const MODIFIERS = ["Shift", "Control", "Alt", "Meta"];
 const style = h("style");
@@ -12,6 +13,7 @@ const style = h("style");
  */
 export async function openEditor(address, parent, { value, edited, run, leave }) {
   const library = await import(address);
+  await released();
   style.textContent = library.styles;
   document.head.append(style);
   // A loop's or a list's brackets are typed as they are: a closing one that comes unasked trips a beginner.
@@ -28,9 +30,9 @@ export async function openEditor(address, parent, { value, edited, run, leave })
   textarea.addEventListener("click", () => library.setIgnoreTab(false));
   textarea.addEventListener("input", () => library.setIgnoreTab(false));
   textarea.addEventListener("keydown", ({ key }) => [...MODIFIERS, "Tab"].includes(key) || library.setIgnoreTab(false));
-  editor.keyCommandMap.Escape = (/** @type {KeyboardEvent} */ event) => {
-    if (!event.isComposing) leave();
-  };
+  editor.keyCommandMap.Escape = () => leave();
+  // The library would take the Enter that ends a composition for a new line.
+  parent.addEventListener("keydown", (event) => isComposing(event) && event.stopPropagation(), true);
   library.setIgnoreTab(true);
 
   return {

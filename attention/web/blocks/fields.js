@@ -1,6 +1,7 @@
 // The blocks that take text and files. What is typed is kept at every key, and sent on Enter or on leaving.
 /** @import { Block, Context, Kind } from "./types.js" */
-import { h, write } from "../board/dom.js";
+import { h, isComposing, write } from "../board/dom.js";
+import { released } from "./press.js";
 
 const MOST_BYTES = RULES.megabytes * 2 ** 20;
 
@@ -9,7 +10,6 @@ const tooLarge = ({ t }) => t("error.too_large", { limit: RULES.megabytes });
 
 /**
  * @param {HTMLInputElement | HTMLTextAreaElement} input @param {Context} context @param {HTMLElement} refusal
- * @returns {(name: string, value: string) => void} Shows Python's value, unless the visitor has a newer one.
  */
 function typed(input, context, refusal) {
   let [name, confirmed] = ["", ""];
@@ -32,10 +32,16 @@ function typed(input, context, refusal) {
     removeEventListener("click", sendBeforeButton, true);
     send();
   };
-  input.onkeydown = ({ key, isComposing, ctrlKey, metaKey }) => {
-    if (key === "Enter" && !isComposing && (input instanceof HTMLInputElement || ctrlKey || metaKey)) send();
+  input.onkeydown = (event) => {
+    if (event.key !== "Enter" || isComposing(event)) return;
+    if (input instanceof HTMLInputElement || event.ctrlKey || event.metaKey) send();
   };
-  return (newName, value) => {
+  /**
+   * Show Python's value, unless the visitor has a newer one.
+   * @param {string} newName
+   * @param {string} value
+   */
+  function show(newName, value) {
     if (newName !== name) send(); // the grid has moved on under the cell that is being typed in
     [name, confirmed] = [newName, value];
     const latest = context.session.latest(name) ?? value;
@@ -46,7 +52,23 @@ function typed(input, context, refusal) {
       input.matches(":focus") && input.selectionStart === 0 && input.selectionEnd === input.value.length;
     input.value = shown;
     if (isSelected) input.select();
-  };
+  }
+  /** @param {string} text */
+  const paste = (text) => context.session.act(name, text);
+  /**
+   * With the focus and with what is half typed, which is not sent yet. Python's value stays behind.
+   * @param {Element} parent
+   */
+  function moveTo(parent) {
+    if (!(name in context.session.typing)) input.value = confirmed = "";
+    const { onblur, selectionStart, selectionEnd } = input;
+    input.onblur = null;
+    parent.append(input);
+    input.focus({ preventScroll: true });
+    input.setSelectionRange(selectionStart, selectionEnd);
+    input.onblur = onblur;
+  }
+  return { show, send, paste, moveTo };
 }
 
 const refusalLine = () => h("span", { className: "ae-notice ae-error", role: "alert" });
@@ -57,15 +79,15 @@ export function field({ name = "", lines }, context) {
   const input = lines > 1 ? h("textarea", { rows: lines, ...PLAIN }) : h("input", { enterKeyHint: "go", ...PLAIN });
   const [caption, refusal] = [h("span", { className: "ae-caption" }), refusalLine()];
   const element = h("label", { className: "ae-field ae-typed", "data-control": name }, caption, input, refusal);
-  const keep = typed(input, context, refusal);
+  const keeper = typed(input, context, refusal);
   /** @param {Block} block */
   function show({ label, value, placeholder, labelled }) {
     write(caption, label);
     element.classList.toggle("ae-unlabelled", !labelled);
     if (input.placeholder !== placeholder) input.placeholder = placeholder;
-    keep(name, value);
+    keeper.show(name, value);
   }
-  return { element, show };
+  return { element, show, close: keeper.send };
 }
 
 /** @type {Kind} */
@@ -90,10 +112,31 @@ export function upload({ name = "" }, context) {
   return { element, show: ({ label }) => write(caption, label) };
 }
 
-/** Add or remove children at the end, so that the cell being typed in stays. @param {Element} parent @param {number} count @param {(index: number) => Element} make */
+/**
+ * Add or remove children at the end, so that the cell being typed in stays.
+ * @param {Element} parent
+ * @param {number} count
+ * @param {(index: number) => Element} make
+ */
 function keepChildren(parent, count, make) {
   while (parent.children.length > count) parent.lastElementChild?.remove();
   while (parent.children.length < count) parent.append(make(parent.children.length));
+}
+
+/** @param {HTMLElement | null} row */
+const idOf = (row) => Number(row?.dataset.row);
+
+/**
+ * Give `body` a row for each of `ids`. A row keeps its element, so the focus stays with its token.
+ * @param {HTMLTableSectionElement} body
+ * @param {number[]} ids In ascending order.
+ */
+function keepRows(body, ids) {
+  for (const row of [...body.rows]) if (!ids.includes(idOf(row))) row.remove();
+  for (const [i, id] of ids.entries()) {
+    const row = body.rows.item(i);
+    if (idOf(row) !== id) body.insertBefore(h("tr", { "data-row": id }), row);
+  }
 }
 
 /** @type {Kind} */
@@ -106,37 +149,60 @@ export function cells({ name = "", style }, context) {
   /** @type {WeakMap<Element, ReturnType<typeof typed>>} */
   const keepers = new WeakMap();
 
-  /** @param {number} i @param {number} j */
-  function cell(i, j) {
+  /**
+   * The cell that has the focus outlasts the reply that takes it out of the table, so that no key goes astray.
+   * It waits below the table until it is left, and Python then refuses its whole text, in view.
+   * @param {number[]} ids Of the rows that stay.
+   * @param {number} width
+   */
+  function spareFocused(ids, width) {
+    const input = document.activeElement;
+    if (!(input instanceof HTMLInputElement && body.contains(input))) return;
+    if (ids.includes(idOf(input.closest("tr"))) && Number(input.closest("td")?.cellIndex) < width) return;
+    keepers.get(input)?.moveTo(element);
+    delete input.dataset.cell;
+    Object.assign(input, { className: "ae-gone", ariaInvalid: "true", placeholder: " " });
+    input.addEventListener("blur", () => released().then(() => input.remove()));
+  }
+
+  /** @param {number} j */
+  function cell(j) {
     if (isAnswer && !j) return h("th", { scope: "row" });
     const input = h("input", { ...PLAIN, size: j ? 4 : 6, onfocus: () => input.select() });
     if (style === "unsigned") input.inputMode = "decimal";
-    keepers.set(input, typed(input, context, refusal));
+    const keeper = typed(input, context, refusal);
+    keepers.set(input, keeper);
     input.addEventListener("keydown", (event) => {
-      const by = event.isComposing ? 0 : { ArrowUp: -1, ArrowDown: 1, Enter: 1 }[event.key];
+      const by = isComposing(event) ? 0 : { ArrowUp: -1, ArrowDown: 1, Enter: 1 }[event.key];
       if (!by) return;
       event.preventDefault();
-      body.rows[i + by]?.cells[j].querySelector("input")?.focus();
+      const row = input.closest("tr");
+      if (row) body.rows[row.sectionRowIndex + by]?.cells[j].querySelector("input")?.focus();
+      else input.blur(); // it has been taken out of the table
     });
     input.onpaste = (event) => {
       const text = event.clipboardData?.getData("text/plain") ?? "";
-      if (!(isAnswer ? /[\s[]/ : /[\t\n]/).test(text.trim())) return;
+      // A leading blank counts: the number after it belongs to the next cell.
+      const isBlock = /[\t\r\n]/.test(text.trimEnd()) || (isAnswer && /[\s[]/.test(text.trim()));
+      if (!isBlock) return;
       event.preventDefault();
       write(refusal, text.length > MOST_BYTES ? tooLarge(context) : "");
-      if (text.length <= MOST_BYTES) context.session.act(input.dataset.cell ?? "", text);
+      if (text.length <= MOST_BYTES) keeper.paste(text);
     };
     return h("td", {}, input);
   }
 
   /** @param {Block} block */
-  function show({ label, rows, columns, corner: [top, left], marked }) {
+  function show({ label, rows, columns, corner: [top, left], marked, ids }) {
     const refused = new Set(marked.map(String));
     table.ariaLabel = label;
     keepChildren(head, columns.length, (j) => (columns[j] ? h("th", { scope: "col" }) : h("td")));
     for (const [j, heading] of columns.entries()) write(head.children[j], heading);
-    keepChildren(body, rows.length, () => h("tr"));
+    const rowIds = ids ?? [...rows.keys()];
+    spareFocused(rowIds, columns.length);
+    keepRows(body, rowIds);
     for (const [i, texts] of /** @type {string[][]} */ (rows).entries()) {
-      keepChildren(body.rows[i], texts.length, (j) => cell(i, j));
+      keepChildren(body.rows[i], texts.length, cell);
       for (const [j, holder] of [...body.rows[i].cells].entries()) {
         const input = holder.querySelector("input");
         if (!input) {
@@ -147,9 +213,13 @@ export function cells({ name = "", style }, context) {
         input.dataset.cell = [name, ...place].join(".");
         input.ariaLabel = [columns[0] || label, ...(j ? [texts[0], columns[j]] : [place[0]])].join(", ");
         input.ariaInvalid = String(refused.has(String(place)));
-        keepers.get(input)?.(input.dataset.cell, texts[j]);
+        keepers.get(input)?.show([name, rowIds[i], place[1]].join("."), texts[j]);
       }
     }
   }
-  return { element, show };
+
+  function close() {
+    for (const input of element.querySelectorAll("input")) keepers.get(input)?.send();
+  }
+  return { element, show, close };
 }

@@ -4,6 +4,7 @@
 import { button, fill, h, save, write } from "../board/dom.js";
 import { draft, isUnsaved, keepDraft } from "./drafts.js";
 import { openEditor } from "./editor.js";
+import { released } from "./press.js";
 import { runner } from "./runner.js";
 
 /** @param {string} className */
@@ -18,8 +19,9 @@ export function lab(first, context) {
   let editor;
   /** @type {(Outcome & {code: string}) | undefined} */
   let outcome;
-  /** What Start again took, so that a slip of the finger can be taken back. @type {string | null} */
-  let cleared = null;
+  const aside = `${task} aside`; // names the list of all the drafts that Start again took, the latest first
+  /** @returns {string[]} */
+  const takenDrafts = () => JSON.parse(draft(aside) ?? "[]");
   let [phase, trouble] = ["", ""];
   const code = () => draft(task) ?? block.starter;
 
@@ -29,7 +31,8 @@ export function lab(first, context) {
     outdent: button("⇤", () => editor?.indent(true), "ae-button ae-touch"),
     indent: button("⇥", () => editor?.indent(false), "ae-button ae-touch"),
     save: button("", () => save(block.file, new Blob([code()])), "ae-button ae-plain"),
-    reset: button("", resetOrRestore, "ae-button ae-plain"),
+    reset: button("", reset, "ae-button ae-plain"),
+    restore: button("", restore, "ae-button ae-plain"),
   };
   for (const [name, element] of Object.entries(buttons)) element.dataset.control = `lab.${name}`;
   // The phone's keyboard must stay open.
@@ -52,11 +55,12 @@ export function lab(first, context) {
   const python = runtime && runner(top, runtime, (share) => Object.assign(bar, { value: share }));
 
   async function run() {
-    if (phase || !python || !editor) return;
+    if (phase || trouble || !python) return;
     const ran = code();
     write(spoken, "");
     enter("starting");
     outcome = { ...(await python.run(task, ran, block.seconds, () => enter("running"))), code: ran };
+    await released();
     if (!element.isConnected) return;
     enter("");
     write(spoken, blocks.querySelector("h3")?.textContent ?? "");
@@ -77,16 +81,24 @@ export function lab(first, context) {
   function edited(text) {
     if (text === code()) return;
     keepDraft(task, text === block.starter ? null : text);
-    cleared = null;
     python?.warmUp();
     draw();
   }
 
-  function resetOrRestore() {
-    const [now, restored] = [draft(task), cleared];
-    keepDraft(task, now === null ? restored : null);
-    cleared = now;
+  function reset() {
+    if (draft(task) === null) return;
+    keepDraft(aside, JSON.stringify([draft(task), ...takenDrafts()]));
+    keepDraft(task, null);
     draw();
+  }
+
+  /** The code in the editor joins the end of the list, so repeated presses go round all the drafts. */
+  function restore() {
+    const [latest = null, ...others] = [...takenDrafts(), draft(task)].filter((text) => text !== null);
+    keepDraft(task, latest);
+    keepDraft(aside, others.length ? JSON.stringify(others) : null);
+    draw();
+    if (!others.length) buttons.reset.focus(); // this button has just gone
   }
 
   function draw() {
@@ -97,16 +109,17 @@ export function lab(first, context) {
     editor?.mark(isOld ? null : (outcome?.line ?? null));
     editor?.textarea.setAttribute("aria-label", words.label);
     write(keys, words.keys);
-    write(warning, trouble ? (words[trouble] ?? t(trouble)) : isUnsaved(task) ? words.unkept : "");
+    write(warning, trouble ? (words[trouble] ?? t(trouble)) : [task, aside].some(isUnsaved) ? words.unkept : "");
     if (trouble) fill(frame, h("pre", {}, code()));
 
-    for (const name of /** @type {const} */ (["run", "stop", "save"])) write(buttons[name], words[name]);
+    for (const name of /** @type {const} */ (["run", "stop", "save", "reset", "restore"]))
+      write(buttons[name], words[name]);
     for (const name of /** @type {const} */ (["indent", "outdent"])) buttons[name].ariaLabel = words[name];
-    write(buttons.reset, cleared === null ? words.reset : words.restore);
+    buttons.restore.hidden = draft(aside) === null;
     // Unlike `disabled`, this keeps the keyboard's place.
-    buttons.run.ariaDisabled = String(Boolean(phase) || !editor);
+    buttons.run.ariaDisabled = String(Boolean(phase || trouble));
     buttons.stop.ariaDisabled = String(!phase);
-    buttons.reset.ariaDisabled = String(draft(task) === null && cleared === null);
+    buttons.reset.ariaDisabled = String(draft(task) === null);
 
     pane.dataset.phase = phase || (outcome ? "done" : "waiting");
     write(state, words[phase] ?? (outcome ? (isOld ? words.changed : "") : words.waiting));

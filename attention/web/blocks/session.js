@@ -11,6 +11,9 @@ export function changed(state, changes) {
   return /** @type {State} */ (Object.fromEntries(entries));
 }
 
+/** An address that was opened, or a link that was followed within the app. @param {{name: string}} step */
+export const isLink = ({ name }) => name === "link" || name === "follow";
+
 /** What takes `changes` back. @param {State} state @param {Changes} changes @returns {Changes} */
 const inverse = (state, changes) => Object.fromEntries(Object.keys(changes).map((name) => [name, state[name] ?? null]));
 

@@ -55,16 +55,11 @@ function progress(_, context) {
 
 /** @type {Kind} */
 function group({ name = "", style }, context) {
-  const element = h("fieldset", { className: `ae-group ae-${style}`, role: "none", "data-group": name });
+  const element = h("div", { className: `ae-group ae-${style}`, "data-group": name });
   const inside = context.stack(element);
   /** @param {Block} block */
-  function show({ blocks, when, despite }) {
+  function show({ blocks, when }) {
     element.hidden = Boolean(when) && quietValue(when[0], context) !== when[1];
-    /** @param {import("./types.js").Step} step */
-    const restructures = ({ name, kind }) =>
-      kind !== "quiet" && !despite.some((/** @type {string} */ start) => name.startsWith(start));
-    const { pending, outdated } = context.session;
-    element.disabled = Boolean(despite) && (outdated || pending.some(restructures));
     if (!element.hidden) inside.show(blocks);
   }
   return { element, show, close: inside.close };

@@ -33,7 +33,7 @@
  * @property {import("../board/types.js").Translator} t
  * @property {(parent: HTMLElement) => {show: (blocks: Block[]) => void, close: () => void}} stack
  * @property {(page: string, parameters: State) => string} href
- * @property {(event: MouseEvent, page: string, parameters: State) => void} follow
+ * @property {(event: MouseEvent, page: string, parameters?: State) => void} follow
  * @property {{top: string, runtime: import("../hosts/python.js").Runtime | null}} [python] Where its files are, for the lab.
  * @property {(link: URLSearchParams) => void} [addressed] Told the link of the board's view.
  */

@@ -33,6 +33,13 @@ export function button(label, onclick, className = "ae-button") {
   return h("button", { type: "button", className, onclick }, label);
 }
 
+/**
+ * Is this key the input method's? Safari ends a composition before it sends the Enter that ended it, and only the
+ * key code tells.
+ * @param {KeyboardEvent} event
+ */
+export const isComposing = (event) => event.isComposing || event.keyCode === 229;
+
 /** @param {string} name @param {Blob | string} content A blob, or a data: address. */
 export function save(name, content) {
   const href = typeof content === "string" ? content : URL.createObjectURL(content);

@@ -1,5 +1,6 @@
 // Keys for a keyboard or a clicker. Each changes the view, as a click on its control would.
 /** @import { Board } from "./board.js" */
+import { isComposing } from "./dom.js";
 import { STAGES } from "./stages.js";
 
 const TYPING = "textarea, [contenteditable=true], input:not([type=checkbox], [type=radio], [type=number])";
@@ -25,7 +26,7 @@ export function releaseFields(board) {
   board.root.addEventListener("keydown", (event) => {
     byKey = true;
     if (!(event.target instanceof HTMLInputElement)) return; // an open menu must stay open
-    if (event.key === "Enter") release(event);
+    if (event.key === "Enter" && !isComposing(event)) release(event);
     else releaseSoon(event);
   });
   board.root.addEventListener("input", releaseSoon);
@@ -35,7 +36,7 @@ export function releaseFields(board) {
 /** @param {KeyboardEvent} event @param {Board} board */
 export function onKey(event, board) {
   const { target } = event;
-  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || !(target instanceof Element)) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || isComposing(event) || !(target instanceof Element)) return;
   if (!board.sentence || !board.root.clientWidth) return;
   const action = actionFor(event.key.toLowerCase(), target, board);
   if (!action) return;

@@ -1,6 +1,7 @@
 // The app around a screen, under any host: the pages, the language, the address, and what a reload finds.
 /** @import { Ask, Block, Context, Entered, Reply, State, Step } from "../blocks/types.js" */
-import { Session } from "../blocks/session.js";
+import { released, watchPresses } from "../blocks/press.js";
+import { isLink, Session } from "../blocks/session.js";
 import { stack } from "../blocks/stack.js";
 import { fill, h, write } from "../board/dom.js";
 import { menu } from "../board/inputs.js";
@@ -37,8 +38,6 @@ export class App {
     this.sessions = {};
     /** @type {Promise<void> | undefined} */
     this.drawing = undefined;
-    /** @type {Promise<unknown> | undefined} */
-    this.pressed = undefined;
 
     this.name = h("h1");
     this.links = RULES.pages.map((page) =>
@@ -69,7 +68,7 @@ export class App {
       addressed: (link) => this.address.replace(this.href(this.context.session.page, Object.fromEntries(link))),
     };
     this.stack = stack(this.screen, this.context);
-    this.holdRepliesWhilePressed();
+    watchPresses();
     // In capture and alone, to spare Streamlit a needless rerun. Chromium tells it all the same, as it listened first.
     window.addEventListener("popstate", (event) => event.stopImmediatePropagation() ?? this.arrive(), true);
     this.arrive();
@@ -82,19 +81,6 @@ export class App {
     return (
       [linked, otherwise].map((code) => code?.toLowerCase() ?? "").find((code) => known.includes(code)) ?? known[0]
     );
-  }
-
-  /** Leaving a field sends it, and the reply must not move the button from under that very click. */
-  holdRepliesWhilePressed() {
-    this.root.addEventListener("pointerdown", ({ target }) => {
-      if (!(target instanceof Element && target.closest("button, a, summary, label:not(:has(select, [type=range]))")))
-        return;
-      this.pressed = new Promise((resolve) => {
-        for (const end of ["pointerup", "pointercancel"])
-          addEventListener(end, () => setTimeout(resolve), { once: true });
-        setTimeout(resolve, 1000);
-      });
-    });
   }
 
   /** @param {string} page @param {State} parameters */
@@ -115,20 +101,25 @@ export class App {
     this.address.claim();
     const own = (await recall(`entry ${entry}`)) ?? history.state?.entered;
     const last = overtaken ? await recall(`page ${page}`) : undefined;
-    const entered = own ?? last ?? (await this.linked(page, location.search.slice(1)));
+    const entered = own ?? last ?? (await this.linked(page, { name: "link", value: location.search.slice(1) }));
     if (turn !== this.turn) return;
     this.entry = own ? entry : this.nextEntry();
     if (!own) this.address.claim(this.entry);
     this.open(entered, this.linkedLanguage(this.context.t.lang));
   }
 
-  /** A link is a step like any other, so it sets aside what was on its page, and loses none of it. @param {string} page @param {string} [query] @returns {Promise<Entered>} */
-  async linked(page, query) {
+  /**
+   * A link is a step like any other, so it sets aside what was on its page, and loses none of it.
+   * @param {string} page
+   * @param {Step} [link] With none, the page is as the visitor left it.
+   * @returns {Promise<Entered>}
+   */
+  async linked(page, link) {
     /** @type {Entered | undefined} */
     const last = await recall(`page ${page}`);
-    if (last && query === undefined) return last;
+    if (last && !link) return last;
     const typed = Object.entries(last?.typing ?? {}).map(([name, value]) => ({ name, value }));
-    const pending = [...(last?.pending ?? []), ...typed, { name: "link", value: query ?? "" }];
+    const pending = [...(last?.pending ?? []), ...typed, link ?? { name: "link", value: "" }];
     return { page, state: last?.state ?? {}, pending, typing: {} };
   }
 
@@ -146,7 +137,8 @@ export class App {
     if (!parameters && page === this.context.session.page) return;
     const [turn, url] = [++this.turn, this.href(page, parameters ?? {})];
     this.leave();
-    const entered = await this.linked(page, parameters && String(new URLSearchParams(parameters)));
+    const link = parameters && { name: "follow", value: String(new URLSearchParams(parameters)) };
+    const entered = await this.linked(page, link);
     if (turn !== this.turn) return;
     this.address.push(this.nextEntry(), url);
     this.open(entered, this.context.t.lang);
@@ -166,10 +158,10 @@ export class App {
     /** @type {Ask} */
     const ask = async (request) => {
       const reply = await this.host.ask(request);
-      await this.pressed;
+      await released();
       return reply;
     };
-    [this.reply, this.triedLink] = [{}, entered.pending.some(({ name }) => name === "link")];
+    [this.reply, this.triedLink] = [{}, entered.pending.some(isLink)];
     const session = new Session(entered, lang, ask, {
       entered: () => session.closed || this.entered(),
       answered: (reply, before, sent) => this.answered(reply, before, sent),

@@ -1,6 +1,6 @@
 // The host that needs no Python: it looks a request up among answers that exports/carried.py worked out.
 /** @import { Block, Changes, Reply, Request, State } from "../blocks/types.js" */
-import { changed } from "../blocks/session.js";
+import { changed, isLink } from "../blocks/session.js";
 
 /**
  * @typedef {Reply & {lang: string, when: State, state?: State, quiet: string[]}} Carried
@@ -19,7 +19,7 @@ const without = (state, names) => changed(state, Object.fromEntries(names.map((n
 export function stateAfter({ state, steps, lang }, { place, first, steps: special }) {
   let after = state;
   for (const [name, value] of steps) {
-    const link = name === "link" && Object.fromEntries(new URLSearchParams(value));
+    const link = isLink({ name }) && Object.fromEntries(new URLSearchParams(value));
     if (link) after = { ...without(after, place), ...(first && { example: first[lang] }), ...link };
     else after = changed(after, special?.[name]?.[value] ?? { [name]: value });
     if (after.lang === lang) after = without(after, ["lang"]);
