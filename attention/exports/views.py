@@ -9,6 +9,7 @@ from urllib.parse import parse_qsl, urlsplit
 from attention.base.errors import InputError, excerpt
 from attention.base.i18n import LANGUAGES
 from attention.course.models.running import linked_head
+from attention.course.models.steps import RANKING, RUN
 from attention.exports.attachments import read_beside
 from attention.pretrained import offered, store
 from attention.pretrained.choice import read_choice
@@ -20,7 +21,6 @@ from attention.sentence.sentence import Sentence
 from attention.sentence.settings import CHOICES, View, choose, own_view
 
 APP = "http://localhost:8501"
-OF_MODELS = ("model", "text", "layer", "head", "whole", "generated", "off", "experiment")
 PARAMETERS = {
     "file": {*CHOICES, "lang"},
     "explore": {
@@ -36,7 +36,7 @@ PARAMETERS = {
         "layer",
         "head",
     },
-    "models": {*CHOICES, "lang", "example", *OF_MODELS},
+    "models": {*CHOICES, "lang", "example", *RUN, *RANKING},
 }
 TELLING = {"example", "data", "text", "model", "mask", "scale", "stage", "row", "compare"}
 PICKED_UP = re.compile(r"utm_\w+|\w+clid|embed\w*")  # what mail, chat and hosts add to an address
@@ -77,11 +77,13 @@ def open_view(address: str, folder: Path, lang: str) -> Shown | None:
     if unknown := [name for name in link if name not in PARAMETERS[kind]]:
         raise InputError("lecture_parameter", name=excerpt(unknown[0]))
     own_lang = choose("lang", link["lang"], LANGUAGES) if "lang" in link else None
-    if kind == "explore" and "model" in link and "text" in link:
+    if kind == "explore" and "model" in link:
+        if "text" not in link or "data" in link:
+            raise InputError("model_needs_text")
         layer, head = map(str, opening_head(link["model"]))
-        sentence, view = _model_head({"layer": layer, "head": head, "mask": "none", **link}, own_lang or lang)
+        sentence, view = _model_head({"layer": layer, "head": head, **link}, own_lang or lang)
         return Shown(readable(sentence), view, own_lang)
-    if kind == "models" and "example" not in link:  # with one, Models was showing a recorded head
+    if kind == "models" and ("model" in link or "example" not in link):  # or else it is a recorded head
         return Shown(*_model_head(link, own_lang or lang), own_lang)
 
     problems: list[InputError] = []

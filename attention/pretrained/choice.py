@@ -1,7 +1,7 @@
 """What a visitor has chosen on the Models page, and its spelling in a link."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,7 +21,7 @@ LISTS = {  # generated=464.3797 and off=3.10_4.6
 
 @dataclass(frozen=True)
 class Choice:
-    model: str  # its short name
+    model: str  # its short name; empty if the one that is asked for is not offered
     text: str
     layer: int = 0
     head: int = 0
@@ -29,6 +29,11 @@ class Choice:
     generated: tuple[int, ...] = ()
     off: tuple[Head, ...] = ()
     experiment: bool = False  # the induction experiment is open
+
+
+def offered_name(written: str, names: Iterable[str]) -> str:
+    """The one of `names` that a link spells as `written`. Empty if there is none."""
+    return next((name for name in names if name.lower() == written.strip().lower()), "")
 
 
 def read_choice(link: Mapping[str, str], lang: str, problems: list[InputError]) -> Choice:
@@ -48,11 +53,11 @@ def read_choice(link: Mapping[str, str], lang: str, problems: list[InputError]) 
             return []
         return list(map(int, re.findall(NUMBER, written)))
 
-    whole, off, models = one_of("whole", SWITCH, False), numbers("off"), list(offered.offered())
+    whole, off = one_of("whole", SWITCH, False), numbers("off")
     experiment = bool(one_of("experiment", [EXPERIMENT], "")) and not whole
     usual = offered.usual_model("en" if experiment else lang)  # the experiment's words are English
     return Choice(
-        model=one_of("model", models, usual) if models else "",
+        model=offered_name(link.get("model") or usual, offered.offered()),
         text=link.get("text", induction.WORDS if experiment else Translator(lang)("models.sentence")),
         layer=one_of("layer", range(1000), 0),
         head=one_of("head", range(1000), 0),

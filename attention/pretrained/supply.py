@@ -19,6 +19,7 @@ class Found:
     sentence: Sentence
     shape: tuple[int, int]  # the model's layers, and heads in each
     special: frozenset[str]
+    mask: str  # the one that the model was trained with
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,8 @@ class OnServer:
         if missing := self.to_download(name, head[0]):
             return missing
         model = offered.shared_model(self.sources[name])
-        return Found(readable(passes.head(model, text, *head)), model.shape, model.special_tokens)
+        sentence = readable(passes.head(model, text, *head))
+        return Found(sentence, model.shape, model.special_tokens, model.trained_with.mask)
 
 
 def readable(sentence: Sentence) -> Sentence:

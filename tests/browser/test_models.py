@@ -11,7 +11,6 @@ from tests.browser.screen import (
     expect_link,
     field,
     flip,
-    headline,
     labels,
     press,
 )
@@ -67,7 +66,7 @@ def test_a_download_waits_to_be_asked_and_can_be_retried(visit, mirrored):
     mirror, settings = mirrored
     with serve(env=settings) as server:
         page = visit(f"{server.url}/models?text=abc")
-        expect(headline(page)).to_contain_text("“it” looks most at “animal” (91%)")
+        expect(board(page)).to_have_count(0)
         assert mirror.asked == []
         mirror.broken = True
         press(page, "Download distilgpt2 (354 MB)")
@@ -86,7 +85,6 @@ def test_a_download_waits_to_be_asked_and_can_be_retried(visit, mirrored):
 def test_a_link_waits_for_its_model_through_a_reload(visit, mirrored):
     with serve(env=mirrored[1]) as server:
         page = visit(f"{server.url}/models?model=distilgpt2&text=abc&layer=1&head=2&off=0.1&row=1&scale=0")
-        flip(page, "mask")  # of the recorded head that stands in
         enter(page, "text", "xyz")
         expect_link(page, text="xyz", layer=1, head=2, off="0.1", row=1, scale=0)
         page.reload()

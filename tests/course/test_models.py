@@ -51,7 +51,7 @@ def test_a_link_gives_the_head_of_the_run_that_it_names(model, tiny_gpt2):
 
 @pytest.mark.parametrize(
     "bad",
-    [{"off": "3"}, {"off": "0.1_9.0"}, {"layer": "2"}, {"generated": "256"}, {"model": "x"}, {"row": "9"}],
+    [{"off": "3"}, {"off": "0.1_9.0"}, {"layer": "2"}, {"generated": "256"}, {"row": "9"}],
     ids=str,
 )
 def test_a_bad_parameter_is_named(model, bad):
@@ -63,8 +63,9 @@ def test_a_bad_parameter_is_named(model, bad):
 
 def test_a_visitor_cannot_name_a_model_or_a_path(model, tiny_gpt2):
     visitor = page(model=tiny_gpt2, text="ab")
-    assert "not a valid value for model" in visitor.reply["notices"][0]
-    assert visitor.do("model", tiny_gpt2).reply["place"]["model"] == "tiny"
+    assert "does not offer" in visitor.errors and not visitor.blocks("Board")
+    assert not page(text="ab").do("model", tiny_gpt2).do("generate").blocks("Board")
+    assert "for model" in refusal(linked_head, {"text": "ab", "model": str(tiny_gpt2)}, "en")
 
 
 def test_changing_head_or_row_never_reruns_the_model(model, monkeypatch):

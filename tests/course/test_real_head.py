@@ -33,9 +33,8 @@ def test_one_click_runs_it_new_sentences_follow_and_one_click_goes_back(model):
     visitor.do("model", visitor["model"]["value"]).do("layer", 1).do("head", 1).do("text", "a cat")
     assert_allclose(weights(visitor), model.run("a cat").weights[1, 1], atol=1e-5)
     assert visitor.reply["place"] == {"text": "a cat", "model": "tiny", "layer": "1", "head": "1"}
-    assert (
-        visitor["to_models"]["parameters"] == visitor.reply["place"] and EN("real.caution") in visitor.words()
-    )
+    assert visitor["to_models"]["parameters"].items() >= visitor.reply["place"].items()
+    assert EN("real.caution") in visitor.words()
     assert_allclose(weights(visitor.do("model", "").do("text", TEXT)), constructed)
 
 
@@ -46,12 +45,9 @@ def test_a_link_names_the_head_and_one_without_a_model_keeps_its_numbers(model):
     assert weights(visitor.do("link", f"text={TEXT}")).shape == (len(Typed(TEXT).sentence().q),) * 2
 
 
-@pytest.mark.parametrize(
-    ("link", "said"), [("model=other", "does not offer"), ("model=tiny&layer=9", "layer 9")]
-)
-def test_a_link_to_what_is_not_there_says_so(model, link, said):
-    [notice] = Visitor(link=f"text={TEXT}&{link}").reply["notices"]
-    assert said in notice.lower()
+def test_a_link_to_a_layer_that_is_not_there_says_so(model):
+    [notice] = Visitor(link=f"text={TEXT}&model=tiny&layer=9").reply["notices"]
+    assert "layer 9" in notice
 
 
 def test_editing_starts_from_the_real_heads_numbers(model):
@@ -62,7 +58,9 @@ def test_editing_starts_from_the_real_heads_numbers(model):
 
 def test_too_long_a_text_is_refused_and_stays_on_screen(model):
     visitor = Visitor(link={"text": "a " * 200, "model": "tiny"})
-    assert "limit" in visitor.errors and len(visitor.tokens) == 200
+    assert (
+        "limit" in visitor.errors and visitor["text"]["value"] == "a " * 200 and not visitor.blocks("Board")
+    )
 
 
 def test_the_operators_list_governs_the_button(monkeypatch, tiny_gpt2):

@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 
+from attention.base.errors import InputError
 from attention.base.i18n import Translator
 from attention.base.text import label
 from attention.course.explore import real
 from attention.course.explore.editor import editor
 from attention.course.explore.steps import named
 from attention.course.screen import Files, Screen, Visit, board, board_files
-from attention.pretrained.supply import Found
+from attention.pretrained.supply import Found, Missing
 from attention.render.blocks import (
     Board,
     Button,
@@ -39,17 +40,20 @@ TOUR = {"row": "", "mask": "", "scale": "", "stage": "output"}
 
 def screen(visit: Visit) -> Screen:
     t, state, found = visit.t, visit.state, real.real_head(visit)
-    draft = Draft(state, found.sentence if isinstance(found, Found) else None)
-    if isinstance(found, Found) and state.pop("seek", ""):
-        state["row"] = str(real.telling_row(visit, found))
     head = tensors.head_in(under(state, "shown."))
     weights = head if isinstance(head, Stack) else None
+    if found and not isinstance(found, Found):
+        if not weights:
+            return _without_numbers(visit, found)
+        found = None
+    if found:
+        real.complete_view(visit, found)
+    draft = Draft(state, found.sentence if found else None)
     shown, files = _board(visit, draft, weights)
-    way_back = row(plain(t("own.replaced"), "note"), Button("restore", t("own.restore"), style="plain"))
     blocks = [
         row(
             _picker(visit, draft, bool(weights)),
-            Field("text", t("own.text"), draft.typed.text, t("own.text_hint"), labelled=False),
+            _text(draft, t),
             _head(visit, draft),
             Switch("editor", t("own.numbers"), state.get("editor") == "1", style="expander"),
             name="toolbar",
@@ -57,13 +61,37 @@ def screen(visit: Visit) -> Screen:
         problem(refusal(state, "text", t), t),
         _untrained(draft, t),
         editor(visit, draft, bool(weights)),
-        # Below the grid, which must not move under the pointer.
-        replace(way_back, name="replaced") if under(state, "aside.") else None,
+        _way_back(visit),  # below the grid, which must not move under the pointer
         real.panel(visit, found) if "made" in state and not weights else None,
         None if weights or draft.is_own else _tour(t),
         shown,
     ]
     return Screen(blocks, shown.payload["link"], files=files)
+
+
+def _without_numbers(visit: Visit, why: Missing | InputError) -> Screen:
+    """No other numbers stand in for a model's, on the board or in the editor. The address keeps the view."""
+    t, draft = visit.t, Draft(visit.state)
+    picker = _picker(visit, draft, has_weights=False)
+    examples_only = {name: title for name, title in picker.options.items() if name != OWN}
+    blocks = [
+        row(replace(picker, options=examples_only), _text(draft, t), name="toolbar"),
+        problem(refusal(visit.state, "text", t), t),
+        _way_back(visit),
+        real.absence(visit, why),  # last, as an iframe shows only the last block
+    ]
+    return Screen(blocks, named(visit), real.linked_view(visit.state))
+
+
+def _text(draft: Draft, t: Translator) -> Field:
+    return Field("text", t("own.text"), draft.typed.text, t("own.text_hint"), labelled=False)
+
+
+def _way_back(visit: Visit) -> Shown:
+    if not under(visit.state, "aside."):
+        return None
+    restore = Button("restore", visit.t("own.restore"), style="plain")
+    return row(plain(visit.t("own.replaced"), "note"), restore, name="replaced")
 
 
 def _board(visit: Visit, draft: Draft, weights: Stack | None) -> tuple[Board, Files]:
@@ -76,7 +104,7 @@ def _board(visit: Visit, draft: Draft, weights: Stack | None) -> tuple[Board, Fi
     base = base_view(sentence, link)
     view = read_view(visit.state, base)[0]
     on_screen = replace(view, row=min(view.row, len(sentence.q) - 1))
-    keep_view(visit.state, view if "model" in link and not draft.real else on_screen, base)  # it may come yet
+    keep_view(visit.state, on_screen, base)
     shown = board(sentence, on_screen, base, link, with_file="numbers" not in visit.state)
     return shown, board_files(sentence, on_screen, visit.t)
 
@@ -87,7 +115,7 @@ def _tour(t: Translator) -> Tour:
     return Tour(t("tour.about"), steps, words, {"lesson": "start"})
 
 
-def _picker(visit: Visit, draft: Draft, has_weights: bool) -> Shown:
+def _picker(visit: Visit, draft: Draft, has_weights: bool) -> Choice[str]:
     t, example = visit.t, SHOWN if has_weights else visit.state.get("example", SHOWN)
     titles: dict[str, str] = {}
     for name, sentence in (({SHOWN: draft.sentence} if example == SHOWN else {}) | examples()).items():

@@ -1,13 +1,13 @@
-"""The Models screen: a live model if the server has it, and otherwise its download and a recorded head."""
+"""The Models screen: a live model if the server has it, and otherwise its download and the recorded heads."""
 
 from dataclasses import replace
 
 from attention.base import limits
-from attention.base.errors import InputError
+from attention.base.errors import InputError, excerpt
 from attention.base.i18n import Translator, catalogue
 from attention.course.models import experiment, panels
 from attention.course.models.running import head_of, opening_head, passing, refusal
-from attention.course.models.steps import RUN, hold_view, ready_model, resume_view, take_text
+from attention.course.models.steps import RANKING, RUN, ready_model, take_text
 from attention.course.screen import Screen, Visit, board, board_files
 from attention.pretrained import downloads, offered, passes, store
 from attention.pretrained.choice import Choice, read_choice, spell_choice
@@ -21,26 +21,32 @@ from attention.sentence.state import forget
 
 
 def screen(visit: Visit) -> Screen:
-    t, choice = visit.t, read_choice(visit.state, visit.t.lang, [])
-    name = offered.offered().get(choice.model)
-    if not name:
-        return _recorded(visit, choice, [prose(t("error.model_none_offered"))])
-    refused = None
-    try:
-        if "example" not in visit.state and (model := ready_model(choice.model)):
-            return _live(visit, model)
-    except InputError as error:  # a damaged file has just been deleted, and is offered again below
-        refused = _refusal(error, t)
-    return _recorded(
-        visit, choice, [row(*_choices(visit, choice), name="choices"), refused, *_download(name, t)]
-    )
+    t, state, choice = visit.t, visit.state, read_choice(visit.state, visit.t.lang, [])
+    above: list[Shown]
+    if not offered.offered():
+        above = [prose(t("error.model_none_offered"))]
+    elif not choice.model:
+        not_offered = InputError("model_not_offered", model=excerpt(state["model"], 100))
+        above = [row(*_choices(visit, choice), name="choices"), problem(not_offered, t)]
+    else:
+        refused = None
+        try:
+            if "example" not in state and (model := ready_model(choice.model)):
+                return _live(visit, model)
+        except InputError as error:  # a damaged file has just been deleted, and is offered again below
+            refused = _refusal(error, t)
+        download = _download(offered.offered()[choice.model], t)
+        above = [row(*_choices(visit, choice), name="choices"), refused, *download]
+    if "example" not in state and any(name in state for name in RUN):
+        return _without_numbers(visit, choice, above)
+    return _recorded(visit, above)
 
 
 def _choices(visit: Visit, choice: Choice) -> list[Shown]:
     t = visit.t
     names = {x: catalogue(t.lang).get(f"models.about.{x}", x) for x in offered.offered()}
     return [
-        blocks.Choice("model", t("models.model"), names, choice.model, "menu"),
+        blocks.Choice("model", t("models.model"), names, choice.model or None, "menu"),
         Field("text", t("models.text", limit=limits.MODEL_TOKENS), visit.state.get("typed", choice.text)),
     ]
 
@@ -51,7 +57,6 @@ def _live(visit: Visit, model: Model) -> Screen:
     def waiting(ahead: int) -> None:
         visit.report(t("models.waiting", count=ahead) if ahead else t("models.running"), 0)
 
-    resume_view(state)
     take_text(visit, model)
     choice = read_choice(state, t.lang, [])
     if refusal(model, choice.text):  # it goes where it can be mended
@@ -68,36 +73,51 @@ def _live(visit: Visit, model: Model) -> Screen:
     keep_view(state, view, View())
     state |= link | {"mask": view.mask, "row": str(view.row), "heard": "1"}  # those two have other defaults
     link = link if fits_link(link) else {"example": OWN}
+    ranking = panels.read_ranking(visit, model, run)
+    details = panels.spell_ranking(ranking, choice)
 
     sentence, chances = head_of(run, choice, model), panels.compared_chances(asked, t, waiting)
     shown = [
         row(*_choices(visit, choice), experiment.offer(choice, model, t), name="choices"),
         problem(refusal(model, state["typed"]) if "typed" in state else None, t),
         experiment.guide(asked, t, waiting) if choice.experiment else None,
-        panels.overview(visit, choice, model, run, chances),
+        panels.overview(ranking, choice, model, run, chances, t),
         panels.toolbar(choice, model, run, chances, t),
-        board(sentence, view, View(), link, fixed_vectors=not choice.whole),
+        board(sentence, view, View(), link | details, fixed_vectors=not choice.whole),
     ]
-    return Screen(shown, link, files=board_files(sentence, view, t))
+    return Screen(shown, link, details, board_files(sentence, view, t))
 
 
-def _recorded(visit: Visit, choice: Choice, above: list[Shown]) -> Screen:
-    """While a run is asked for, the address names that run, and the recording only stands in."""
+def _without_numbers(visit: Visit, choice: Choice, above: list[Shown]) -> Screen:
+    """No recording stands in for a run that is asked for. The address keeps all of its link."""
+    state = visit.state
+    named = replace(
+        choice, model=choice.model or state.get("model", ""), text=state.get("typed", choice.text)
+    )
+    link = spell_choice(named)
+    if choice.experiment and "layer" not in state:  # the run will choose the head
+        del link["layer"], link["head"]
+    details = {name: state[name] for name in (*RANKING, *CHOICES) if name in state}
+    return Screen(
+        [*above, _recordings(None, visit.t)], link if fits_link(link) else {"example": OWN}, details
+    )
+
+
+def _recorded(visit: Visit, above: list[Shown]) -> Screen:
     t, state = visit.t, visit.state
     usual = f"real-{t.lang}" if f"real-{t.lang}" in examples() else default_example(t.lang)
     name = visit.read("example", list(examples()), usual)
-    sentence, base = examples()[name], own_view(examples()[name])
-    stands_in = "example" not in state and any(x in state for x in RUN)
-    view = view_from(state, base, len(sentence.q), [] if stands_in else visit.problems)
-    if not stands_in:
-        keep_view(state, view, base)
+    sentence, base, link = examples()[name], own_view(examples()[name]), {"example": name}
+    view = view_from(state, base, len(sentence.q), visit.problems)
+    keep_view(state, view, base)
+    shown = [*above, _recordings(name, t), board(sentence, view, base, link)]
+    return Screen(shown, link, {x: state[x] for x in CHOICES if x in state}, board_files(sentence, view, t))
+
+
+def _recordings(name: str | None, t: Translator) -> Shown:
     titles = {x: t.pick(one.title) or x for x, one in examples().items() if x in (*RECORDED, name)}
-    picker = row(blocks.Choice("example", t("models.recorded"), titles, name, "menu"), name="open_head")
-    shown = replace(board(sentence, view, base, {"example": name}), in_address=not stands_in)
-    asked_for = spell_choice(replace(choice, text=state.get("typed", choice.text)))
-    place = (asked_for if fits_link(asked_for) else {"example": OWN}) if stands_in else {"example": name}
-    details = hold_view(state) if stands_in else {x: state[x] for x in CHOICES if x in state}
-    return Screen([*above, picker, shown], place, details, board_files(sentence, view, t))
+    picker = blocks.Choice("example", t("models.recorded"), titles, name, "menu", labelled=bool(name))
+    return row(picker, name="open_head")
 
 
 def _download(name: str, t: Translator) -> list[Shown]:

@@ -1,6 +1,6 @@
 """The Models page's panels: all the heads, their ranking, the next token, and the open head's switches."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 from attention.base.arrays import Floats
@@ -19,7 +19,15 @@ from attention.render.blocks import Button, Group, Heads, Shown, Switch, Text, p
 from attention.render.overview import chance, next_tokens, tiles
 
 RANKED = 5
+USUAL_HABIT = "previous"
 Chances = dict[str, Floats]  # of each next token, under a column's heading; the last is of the run on screen
+
+
+@dataclass(frozen=True)
+class Ranking:
+    habit: str
+    query: int  # with `key`, the cell that the habit "pair" ranks by
+    key: int
 
 
 def compared_chances(asked: Pass, t: Translator, waiting: Waiting) -> Chances:
@@ -35,10 +43,21 @@ def compared_chances(asked: Pass, t: Translator, waiting: Waiting) -> Chances:
     return {heading: passes.next_chances(one, waiting) for heading, one in headings.items()}
 
 
-def overview(visit: Visit, choice: Choice, model: Model, run: Run, chances: Chances) -> Shown:
-    t, last = visit.t, len(run.ids) - 1
-    habit = visit.read("habit", list(HABITS), "previous")
+def read_ranking(visit: Visit, model: Model, run: Run) -> Ranking:
+    last = len(run.ids) - 1
     query, key = (min(visit.read(name, range(most_tokens(model)), 0), last) for name in ("query", "key"))
+    return Ranking(visit.read("habit", list(HABITS), USUAL_HABIT), query, key)
+
+
+def spell_ranking(ranking: Ranking, choice: Choice) -> dict[str, str]:
+    """For a link. Under the experiment, a link that names no habit means induction."""
+    if ranking.habit == "pair":
+        return {"habit": "pair", "query": str(ranking.query), "key": str(ranking.key)}
+    return {"habit": ranking.habit} if ranking.habit != USUAL_HABIT or choice.experiment else {}
+
+
+def overview(by: Ranking, choice: Choice, model: Model, run: Run, chances: Chances, t: Translator) -> Shown:
+    habit, query, key = by.habit, by.query, by.key
     scores = head_scores(run, habit, (query, key))
 
     habits, tokens = {x: t(f"models.habit.{x}") for x in HABITS}, dict(enumerate(numbered(run.tokens)))
@@ -48,7 +67,10 @@ def overview(visit: Visit, choice: Choice, model: Model, run: Run, chances: Chan
         ranking.append(blocks.Choice("key", t("models.key"), tokens, key, "menu"))
     if scores is not None:
         ranking += [_ranked(choice, head, scores[head], t) for head in best_heads(scores, RANKED)]
-    ranking.append(plain(t("models.cannot_rank" if scores is None else "models.counted"), "note"))
+    about = ["models.cannot_rank" if scores is None else "models.counted"]
+    if not choice.whole:
+        about.append("models.unswitched")
+    ranking.append(plain(" ".join(map(t, about)), "note"))
     if run.off:
         ranking.append(Button("off", t("models.all_on", count=len(run.off)), "", style="plain"))
 

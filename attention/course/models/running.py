@@ -66,8 +66,10 @@ def linked_head(link: Mapping[str, str], lang: str) -> tuple[Sentence, View]:
     """For a lecture's slide, which refuses what the page would replace by a default."""
     problems: list[InputError] = []
     choice = read_choice(link, lang, problems)
-    if not choice.model:
+    if not offered.offered():
         raise InputError("model_none_offered")
+    if not choice.model:
+        raise InputError("bad_value", name="model", value=excerpt(link["model"]))
     model = offered.shared_model(offered.offered()[choice.model])
     if error := refusal(model, choice.text):
         raise error

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from urllib.parse import parse_qsl, urlencode
 
 import numpy as np
 
@@ -14,10 +13,11 @@ from attention.pretrained.choice import EXPERIMENT, read_choice, spell_heads
 from attention.pretrained.model import Model
 from attention.sentence.links import OWN
 from attention.sentence.settings import CHOICES
-from attention.sentence.state import State, forget
+from attention.sentence.state import forget
 
 # In a link, any of these asks for a run.
 RUN = ("model", "text", "layer", "head", "whole", "generated", "off", "experiment")
+RANKING = ("habit", "query", "key")
 
 
 def ready_model(name: str) -> Model | None:
@@ -27,40 +27,31 @@ def ready_model(name: str) -> Model | None:
 
 
 def arrive(visit: Visit, link: Mapping[str, str]) -> None:
-    visit.state.clear()
-    visit.state.update({name: link[name] for name in (*RUN, *CHOICES, "example") if name in link})
+    state = visit.state
+    state.clear()
+    state |= {name: link[name] for name in (*RUN, *RANKING, *CHOICES, "example") if name in link}
     if link.get("example") == OWN:
-        del visit.state["example"]
+        del state["example"]
         visit.problems.append(InputError("link_without_input"))
+    if link.get("model"):
+        forget(state, "example")  # a recording is not that model's run
     if read_choice(link, visit.t.lang, visit.problems).experiment:
-        visit.state["habit"] = "induction"
-
-
-def hold_view(state: State) -> dict[str, str]:
-    """The view of the run that is asked for, which the switches of its stand-in must not change."""
-    held = state.setdefault("held", urlencode({x: state[x] for x in CHOICES if x in state}))
-    return {name: value for name, value in parse_qsl(held) if name in CHOICES}
-
-
-def resume_view(state: State) -> None:
-    view = hold_view(state)
-    forget(state, "held", *CHOICES)
-    state |= view
+        state.setdefault("habit", "induction")
 
 
 def step(visit: Visit, name: str, value: str) -> None:
     state, choice = visit.state, read_choice(visit.state, visit.t.lang, [])
-    if name in (*CHOICES, "habit", "query", "key"):
+    if name in (*CHOICES, *RANKING):
         state[name] = value
         return
-    resume_view(state)
     if name == "example":
         forget(state, *CHOICES)
         state[name] = value
         return
     if state.pop("example", None) or not any(x in state for x in RUN):
         forget(state, *CHOICES)  # that was a recording's view
-    state |= {"model": choice.model, "text": choice.text}  # or they would change with the language
+    # The defaults are written down, or they would change with the language.
+    state |= {"model": choice.model or state.get("model", ""), "text": choice.text}
     match name.split("."):
         case ["model"]:  # the same text and view, but a model brings its own mask, heads and tokens
             forget(state, "layer", "head", "generated", "off", "mask", "row")
@@ -80,7 +71,7 @@ def step(visit: Visit, name: str, value: str) -> None:
             forget(state, "experiment")  # it speaks of the model as trained
             state[name] = value
         case ["experiment"] if value:
-            forget(state, *RUN, "typed", "mask", "row")
+            forget(state, *RUN, *CHOICES, "typed")  # it describes the last row of a head as trained
             state |= {"model": value, "text": induction.WORDS, "experiment": EXPERIMENT, "habit": "induction"}
         case ["experiment"]:
             forget(state, "experiment", "off")

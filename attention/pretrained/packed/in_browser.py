@@ -51,7 +51,8 @@ class InBrowser:
         if self.has_failed or may_download:
             self.error = InputError("packed_failed") if self.has_failed else None
         if not files:
-            return Found(readable(self.run(text, *head)), self.model.shape, self.model.special_tokens)
+            sentence = readable(self.run(text, *head))
+            return Found(sentence, self.model.shape, self.model.special_tokens, "none")  # it is a BERT
         if self.has_failed:
             return Missing(self._most(files), None, self.error)
         self.wanted, self.may_download = files, may_download

@@ -8,9 +8,10 @@ import pytest
 from numpy.testing import assert_allclose
 from playwright.sync_api import expect
 
+from attention.base.i18n import Translator
 from attention.pretrained.offered import PARAPHRASE, shared_model
 from benchmarks.harness import serve
-from tests.browser.screen import cells, enter, error, expect_link, field, press, settle, widget
+from tests.browser.screen import cells, choose, enter, error, expect_link, field, press, settle, widget
 from tests.support import EN
 
 pytestmark = pytest.mark.slow
@@ -70,10 +71,25 @@ def test_on_the_site_where_the_files_are_kept_for_the_next_visit(bare, host):
     assert host.megabytes("/model/") == fetched
 
 
+def test_a_frame_on_the_site_shows_no_numbers_until_its_button_has_loaded_them(bare, host, site_folder):
+    link = f"?text={SENTENCES[0]}&model=paraphrase-multilingual-MiniLM-L12-v2&layer=1&head=1&row=1&embed=true"
+    (site_folder.parent / "head.html").write_text(
+        f'<iframe src="{host.url}{link}" width=700 height=500></iframe>'
+    )
+    inside = bare(f"{host.url}../head.html").frame_locator("iframe")
+    expect(inside.get_by_text("Its numbers appear once")).to_be_visible(timeout=60_000)
+    expect(inside.locator(".ae-board")).to_have_count(0)
+    press(inside, "Run it through a real model")
+    weights = theirs(SENTENCES[0])[1, 1]
+    expect(cells(inside)).to_have_count(weights.size)
+    assert_allclose(np.array(cells(inside).all_inner_texts(), float), weights.ravel(), rtol=0, atol=0.0101)
+    expect(inside.locator(".ae-headline")).to_contain_text("“The” looks")
+
+
 def test_on_the_site_a_download_waits_for_its_click_and_can_be_cancelled_and_retried(bare, host, site_folder):
     link = f"?text={SENTENCES[0]}&model=paraphrase-multilingual-MiniLM-L12-v2&layer=2&head=1"
     page = bare(host.url + link)
-    stated = int(re.findall(r"downloads about (\d+) MB", widget(page, "model").inner_text())[0])
+    stated = int(re.findall(r"downloads about (\d+) MB", widget(page, "model").first.inner_text())[0])
     files = [file for start in ("tokenizer-", "layer-[012]-") for file in site_folder.glob(f"model/{start}*")]
     assert 0 < stated - sum(file.stat().st_size for file in files) / 1e6 < 2  # the tokens' rows
     assert host.megabytes("/model/") == 0
@@ -81,15 +97,17 @@ def test_on_the_site_a_download_waits_for_its_click_and_can_be_cancelled_and_ret
     press(page, "Run it through a real model")
     expect(page.locator(".ae-progress")).to_contain_text("Downloading: 1 of")
     press(page, "Cancel the download")
+    expect(page.locator(".ae-progress, .ae-board")).to_have_count(0)
+    press(page, "Show constructed vectors")
     expect_link(page, vectors="nearby")
 
     host.bytes_per_second, host.cut = None, "layer-2"
     page.goto(host.url + link)
     press(page, "Run it through a real model")
     expect(error(page)).to_have_text(EN("error.packed_failed"))
-    press(page, "Own numbers")  # a later reply still says it
-    settle(page)
-    expect(error(page)).to_have_text(EN("error.packed_failed"))
+    choose(page, "language", "Indonesia")  # a later reply still says it
+    expect(error(page)).to_have_text(Translator("id")("error.packed_failed"))
+    choose(page, "language", "English")
     expect(field(page, "text")).to_have_value(SENTENCES[0])
     host.cut = ""
     press(page, "Run it through a real model")
