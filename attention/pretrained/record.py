@@ -62,7 +62,6 @@ def recording(name: str) -> str:
     words |= {"layer": layer, "head": head, "heads": scores.size}
     words |= {"text": wanted.text, "pronoun": wanted.pronoun, "noun": wanted.noun}
     words |= {"other_end": twin.text.split()[-1], "other_noun": twin.noun}
-    words |= {"weight": f"{scores[layer, head]:.2f}", "other_weight": f"{twin_scores[layer, head]:.2f}"}
     parts = ("title", "source", "contrast" if wanted.twin else "notice")
     title, source, notice = (in_every_language(f"recorded.{part}", **words) for part in parts)
     if wanted.work:
