@@ -16,6 +16,7 @@ from attention.render.spreadsheet import as_text
 from attention.render.tables import Tables, digest
 from attention.sentence.sentence import Sentence
 from attention.sentence.settings import STAGES, Settings, View
+from attention.sentence.typed import basis_of
 
 AHEAD_UP_TO = 128  # tokens; of a longer sentence the app sends only what is on screen
 
@@ -37,6 +38,7 @@ class Payload(TypedDict):
     notice: Localised
     source: Localised
     warning: Localised
+    basis: str  # all that a constructed head's Q and K go by, such as "position"; otherwise empty
     keys: Tokens
     queries: Tokens
     padded: list[int]
@@ -58,6 +60,7 @@ def payload(sentence: Sentence, wanted: Iterable[Settings], tables: Tables) -> P
         sent["results"].append({"sentence": sent["id"], "settings": asdict(settings), "tables": names})
     sent["vectors"], sent["padded"] = vectors, [j for j, is_pad in enumerate(sentence.is_pad) if is_pad]
     sent["title"], sent["notice"], sent["source"] = sentence.title, sentence.notice, sentence.source
+    sent["basis"] = basis_of(sentence)
     return sent
 
 
@@ -81,6 +84,7 @@ def outline(keys: Sequence[str], queries: Sequence[str]) -> Payload:
         "notice": {},
         "source": {},
         "warning": {},
+        "basis": "",
         "keys": _tokens(keys),
         "queries": _tokens(queries),
         "padded": [],

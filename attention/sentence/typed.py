@@ -6,6 +6,7 @@ Chance comes from a hash rather than a random generator, so every machine draws 
 
 import hashlib
 import math
+import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,7 +20,15 @@ from attention.base.i18n import LANGUAGES, Translator
 from attention.sentence.sentence import Sentence
 from attention.sentence.tokens import tokenize
 
-HEADS = ("nearby", "previous", "same", "first", "untrained")
+# Each head, and all that its Q and K go by.
+BASES = {
+    "nearby": "position",
+    "previous": "position",
+    "same": "spelling",
+    "first": "position",
+    "untrained": "chance",
+}
+HEADS = tuple(BASES)
 WIDTHS = range(1, limits.WIDTH + 1)
 SEEDS = range(10**6)
 D = 32  # the width of the position and word codes
@@ -70,6 +79,26 @@ class Typed:
                     for role in "qk"
                 )
                 return q, k
+
+
+def basis_of(sentence: Sentence) -> str:
+    """What its Q and K go by, if they are those of one of these heads. Otherwise empty.
+
+    The numbers themselves are compared, so the answer outlasts a saved file and an edit of V.
+    """
+    named_seed = re.search(r"seed ([0-9]{1,6})\)", sentence.source.get("en", ""))
+    seed = int(named_seed[1]) if named_seed else Typed.seed
+    for name, basis in BASES.items():
+        head = Typed("", name, sentence.q.shape[1], seed)
+        # The first token alone rules out nearly every other sentence, at little cost.
+        if _makes(head, sentence, 1) and _makes(head, sentence, limits.TOKENS):
+            return basis
+    return ""
+
+
+def _makes(head: Typed, sentence: Sentence, rows: int) -> bool:
+    q, k, _ = head.matrices(sentence.tokens[:rows])
+    return np.array_equal(q, sentence.q[:rows]) and np.array_equal(k, sentence.k[:rows])
 
 
 def clock(positions: Floats, fastest: float) -> Floats:

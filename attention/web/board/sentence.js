@@ -1,6 +1,7 @@
 // One sentence, and the results that have come for it.
-/** @import { Matrix, Payload, Result, Settings } from "./types.js" */
+/** @import { Linked, Matrix, Payload, Result, Settings } from "./types.js" */
 import { mapValues } from "./tables.js";
+import { sidesOf } from "./view.js";
 
 const REPLIES_KEPT = 6;
 
@@ -51,6 +52,16 @@ export class Sentence {
       this.blocks(settings) && fill,
       scale,
     ].join();
+  }
+
+  /**
+   * Is every result of `other` among those that `view` has on screen?
+   * @param {Linked} view
+   * @param {Linked} other
+   */
+  shows(view, other) {
+    const shown = sidesOf(view).map((side) => this.name(side));
+    return sidesOf(other).every((side) => shown.includes(this.name(side)));
   }
 
   /** @param {Settings[]} sides @returns {Result[] | null} One for each side, or none at all. */

@@ -11,17 +11,29 @@ function tops(values) {
   return range(values.length).filter((j) => values[j] === top || top - values[j] <= 1e-9 * Math.abs(top));
 }
 
+/**
+ * A constructed head knows nothing of meaning, and a headline that is read alone must say so.
+ * @param {Side} side
+ * @param {string} finding
+ */
+function withBasis({ sentence, t }, finding) {
+  const { basis } = sentence.payload;
+  return basis ? t(`basis.${basis}`, { finding }) : finding;
+}
+
 /** @param {Side} side @param {number[]} scores */
-export function scoresHeadline({ sentence, view, t }, scores) {
+export function scoresHeadline(side, scores) {
+  const { sentence, view, t } = side;
   const query = quoted(t, sentence.queries, view.row);
   if (scores.some(Number.isNaN)) return t("row.nan", { query });
   const best = tops(scores);
   const details = { query, key: quoted(t, sentence.keys, best[0]), count: best.length, score: number(scores[best[0]]) };
-  return t(best.length > 1 ? "row.best_tie" : "row.best", details);
+  return withBasis(side, t(best.length > 1 ? "row.best_tie" : "row.best", details));
 }
 
 /** @param {Side} side */
-export function weightsHeadline({ sentence, view, result, t }) {
+export function weightsHeadline(side) {
+  const { sentence, view, result, t } = side;
   const weights = result.weights.row(view.row);
   const query = quoted(t, sentence.queries, view.row);
   if (weights.some(Number.isNaN)) return t("row.nan", { query });
@@ -35,7 +47,7 @@ export function weightsHeadline({ sentence, view, result, t }) {
     count: best.length,
     share: percent(weights[best[0]]),
   };
-  return t(best.length > 1 ? "row.tie" : "row.top", details);
+  return withBasis(side, t(best.length > 1 ? "row.tie" : "row.top", details));
 }
 
 /** @param {Side} a @param {Side} b @param {number} row */

@@ -46,6 +46,7 @@
  * @property {Localised} notice
  * @property {Localised} source
  * @property {Localised} warning
+ * @property {string} basis All that a constructed head's Q and K go by, such as "position"; otherwise empty.
  * @property {Tokens} keys
  * @property {Tokens} queries
  * @property {number[]} padded

@@ -5,7 +5,7 @@ import { Deck, find, fitText } from "../blocks/deck.js";
 import { Session } from "../blocks/session.js";
 import { stack } from "../blocks/stack.js";
 import { Board } from "../board/board.js";
-import { h } from "../board/dom.js";
+import { button, h } from "../board/dom.js";
 import { bytesOf, decode, mapValues } from "../board/tables.js";
 import { translator } from "../board/words.js";
 import { lookUp } from "./carried.js";
@@ -28,14 +28,29 @@ const HANDOUT_HEIGHT = 620; // px
 const roomy = matchMedia("(min-width: 761px) and (min-height: 540px)");
 const root = document.documentElement;
 
-/** A board that fills what the slide's text leaves. @param {HTMLElement} place */
-function slideBoard(place) {
+/**
+ * A board that fills what the slide's text leaves. The text is fixed, so it says when the board has left its settings.
+ * @param {HTMLElement} slide
+ * @param {Linked} written The view that the text was written for.
+ * @param {Context["t"]} t
+ */
+function slideBoard(slide, written, t) {
+  const [text, place] = [find(".ae-prose", slide), find(".ae-place", slide)];
+  const back = button(t("present.return"), () => board.set({ ...written, hide: board.view.hide }));
+  const departed = h("div", { className: "ae-departed", role: "status", hidden: true }, t("present.departed"), back);
+  if (text.querySelector(":scope > :not(h1, h2, h3, h4, h5, h6)")) text.prepend(departed);
   let spare = 0; // px, for a legend that wraps
   const projected = () => root.dataset.layout === "projector";
   const board = new Board(place, {
     slide: projected,
     height: () => (root.dataset.layout === "handout" ? HANDOUT_HEIGHT : place.clientHeight + BOARD_MARGIN - spare),
-    changed() {
+    changed(view) {
+      const isDescribed = board.sentence?.shows(view, written) ?? true;
+      if (departed.hidden !== isDescribed) {
+        departed.hidden = isDescribed;
+        fitText(slide);
+        board.draw();
+      }
       const spill = projected() ? place.scrollHeight - place.clientHeight : 0;
       if (spill <= 0) return;
       spare = Math.min(spare + spill + BOARD_MARGIN, MOST_SPARE);
@@ -86,7 +101,7 @@ function open({ lang, words, views: carried, experiments, ...data }) {
     if (!redraws[index] && typeof own === "string") redraws[index] = slideExperiment(place, experiments[own], t);
     if (redraws[index]) redraws[index]();
     else if (typeof own !== "string") {
-      const board = slideBoard(place);
+      const board = slideBoard(slide, own.view, t);
       board.show(own.payload, tables, t, own.view);
       redraws[index] = () => board.go(board.view);
     }
