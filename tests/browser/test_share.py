@@ -104,7 +104,8 @@ def test_pictures_are_made_in_the_browser(visit):
     share(page, "Picture")
     assert download(page, "Save PNG").startswith(b"\x89PNG")
     texts = list(ElementTree.fromstring(download(page, "Save SVG")).itertext())
-    assert {"<b>", "猫", "$", "1.00", "“<b>” looks most at “<b>” (100%)"} <= set(texts)
+    assert {"<b>", "猫", "$", "1.00"} <= set(texts)
+    assert "“<b>” looks most at “<b>” (100%), from position alone" in " ".join(texts)
     assert "Causal · without √d · fill −∞" in texts and "Constructed, not learned" in "".join(texts)
 
 
