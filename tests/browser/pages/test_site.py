@@ -205,4 +205,5 @@ def test_an_installed_copy_builds_a_teachers_site_with_no_network(bare, site_fol
         page.locator(".ae-lectures a").first.click()
         expect_numbers(page, KUCING, View("causal"))
         page.goto(f"{host.url}?text=a+b&model=any")
-        expect(page.locator(".ae-warning")).to_contain_text("built without the model “any”")
+        expect(error(page)).to_contain_text("built without the model “any”")
+        expect(cells(page)).to_have_count(0)
