@@ -39,13 +39,12 @@ TOUR = {"row": "", "mask": "", "scale": "", "stage": "output"}
 
 
 def screen(visit: Visit) -> Screen:
-    t, state, found = visit.t, visit.state, real.real_head(visit)
+    t, state, outcome = visit.t, visit.state, real.real_head(visit)
     head = tensors.head_in(under(state, "shown."))
     weights = head if isinstance(head, Stack) else None
-    if found and not isinstance(found, Found):
-        if not weights:
-            return _without_numbers(visit, found)
-        found = None
+    if isinstance(outcome, Missing | InputError) and not weights:
+        return _without_numbers(visit, outcome)
+    found = outcome if isinstance(outcome, Found) else None
     if found:
         real.complete_view(visit, found)
     draft = Draft(state, found.sentence if found else None)
