@@ -72,6 +72,7 @@ def test_on_the_site_where_the_files_are_kept_for_the_next_visit(bare, host):
 
 
 def test_a_frame_on_the_site_shows_no_numbers_until_its_button_has_loaded_them(bare, host, site_folder):
+    weights = theirs(SENTENCES[0])[1, 1]  # first, as the page's requests wait while Python is busy
     link = f"?text={SENTENCES[0]}&model=paraphrase-multilingual-MiniLM-L12-v2&layer=1&head=1&row=1&embed=true"
     (site_folder.parent / "head.html").write_text(
         f'<iframe src="{host.url}{link}" width=700 height=500></iframe>'
@@ -80,7 +81,6 @@ def test_a_frame_on_the_site_shows_no_numbers_until_its_button_has_loaded_them(b
     expect(inside.get_by_text("Its numbers appear once")).to_be_visible(timeout=60_000)
     expect(inside.locator(".ae-board")).to_have_count(0)
     press(inside, "Run it through a real model")
-    weights = theirs(SENTENCES[0])[1, 1]
     expect(cells(inside)).to_have_count(weights.size)
     assert_allclose(np.array(cells(inside).all_inner_texts(), float), weights.ravel(), rtol=0, atol=0.0101)
     expect(inside.locator(".ae-headline")).to_contain_text("“The” looks")
