@@ -34,7 +34,18 @@ class Answer:
 
     question: Question
     values: Floats
-    decimals: int  # as written
+    written: Floats  # the decimals of each cell; infinite for an exact 1/3
+    by_program: bool = False  # whether a program may have given it, so that all its digits count
+
+    @cached_property
+    def decimals(self) -> int:
+        """Of the longest number, since NumPy drops trailing zeros."""
+        written = self.written[np.isfinite(self.written)]
+        return max(int(written.max()), 0) if written.size else decimals_of(self.values)
+
+    @property
+    def is_strict(self) -> bool:
+        return self.by_program and self.decimals > 2
 
     @cached_property
     def rarer_causes(self) -> list[Cause]:
@@ -43,7 +54,7 @@ class Answer:
 
     @property
     def precision(self) -> int:
-        """The decimals that it is held to. 0.5 is taken for 0.50."""
+        """The decimals to which an exact fit is held. 0.5 is taken for 0.50."""
         return min(max(self.decimals, 2), MOST_DECIMALS)
 
     @cached_property
@@ -57,18 +68,23 @@ class Answer:
 
     def misses_by_hand(self, method: Method) -> Mask:
         """The cells that honest rounding along the way does not explain."""
-        # "6 5 4" may be two decimals that end in zeros, but then it must be so to the digit.
-        room = self.question.allowance(method, self.precision) if self.decimals >= 2 else 0.011
-        return self.misses(self.question.table(method), room) & self._strange_rows(method)
+        question = self.question
+        table = question.table(method)
+        if not self.is_strict:
+            return question.honest_range(method).excludes(self.values) & self.misses(table)
+        wrong = self.misses(table, question.allowance(method, self.precision)) & self._strange_rows(method)
+        if wrong.any() and self._is_one_way_of_rounding(method):
+            return np.zeros_like(wrong)
+        return wrong
 
     def fits_exactly(self, method: Method) -> bool:
         return not self.misses(self.question.table(method)).any()
 
     def fits_a_replay(self, method: Method) -> bool:
-        return self.fits_exactly(method) or (self._is_near(method) and not self._strange_rows(method).any())
+        return self._is_near(method) and (self.fits_exactly(method) or not self._strange_rows(method).any())
 
     def fits_by_hand(self, method: Method) -> bool:
-        return self.fits_exactly(method) or (self._is_near(method) and not self.misses_by_hand(method).any())
+        return self._is_near(method) and (self.fits_exactly(method) or not self.misses_by_hand(method).any())
 
     def fits_coarsely(self, method: Method) -> bool:
         """Would it fit, had fewer decimals been enough?"""
@@ -90,6 +106,14 @@ class Answer:
         """Those that no way of rounding gives. People also round early, and then copy every digit."""
         ways = np.concatenate([self.question.by_hand(method, n) for n in range(2, max(self.precision, 3))])
         return np.all(self.misses(ways).any(axis=-1, keepdims=True), axis=0)
+
+    def _is_one_way_of_rounding(self, method: Method) -> bool:
+        """The ways are so many that a faulty program's row could meet one by chance, so all rows must."""
+        # A bare 0 or 0.5 among longer numbers has dropped its trailing zeros.
+        decimals = np.where(self.written >= 2, self.written, self.precision)
+        half_digit = 0.5 / 10 ** np.minimum(decimals, MOST_DECIMALS) + 1e-9
+        tables = self.question.honest_tables(method, range(2, MOST_DECIMALS + 1))
+        return bool((np.abs(self.values - tables) <= half_digit).all(axis=(1, 2)).any())
 
     def _is_near(self, method: Method) -> bool:
         """Spares most slips the slow replay."""

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from attention.base.arrays import Floats, Mask, finite_matrix, real_array
 from attention.base.errors import InputError
 from attention.checking.causes import Answer, Cause, exact_causes, likely_causes
-from attention.checking.question import Question, decimals_of
+from attention.checking.question import Question, decimals_by_cell
 from attention.checking.slips import SHORTCUTS, in_order
 from attention.core import attend
 from attention.parsing.cells import Options, Reading
@@ -50,13 +50,15 @@ def diagnose(
     trace = attend(q, k, v, allowed, scale=scale)
     if trace.output.ndim != 2:
         raise InputError("one_at_a_time", shape=trace.weights.shape)
-    given, decimals = numbers_of(answer)
+    given, written = _numbers_of(answer)
     shapes = {"output": trace.output.shape, "weights": trace.weights.shape}
-    diagnoses = [
-        examine(Answer(Question(q, k, v, trace.allowed, kind, scale), given.reshape(shape), decimals))
-        for kind, shape in shapes.items()
-        if fills(given, shape)
-    ]
+    diagnoses = []
+    for kind, shape in shapes.items():
+        if fills(given, shape):
+            question = Question(q, k, v, trace.allowed, kind, scale)
+            diagnoses.append(
+                examine(Answer(question, given.reshape(shape), written.reshape(shape), by_program=True))
+            )
     if not diagnoses:
         wanted = " / ".join(dict.fromkeys(map(spelled, shapes.values())))
         raise InputError("answer_shape", found=spelled(given.shape), wanted=wanted)
@@ -65,31 +67,29 @@ def diagnose(
 
 @np.errstate(all="ignore")  # an answer may hold any number, and a slip may give any
 def examine(answer: Answer) -> Diagnosis:
-    question, precise = answer.question, answer.decimals > 2
-    wrong, rival = answer.misses(question.expected), ""
-    # Many decimals that match a slip exactly are no accident of rounding, however close they come.
-    found = exact_causes(answer) if precise and wrong.any() else []
-    if wrong.any() and not found:
+    question, rival = answer.question, ""
+    wrong = answer.misses(question.expected) if answer.by_program else question.wrong_cells(answer.values)
+    # Many decimals that match a slip exactly are no accident of rounding.
+    found = exact_causes(answer) if answer.decimals > 2 and wrong.any() else []
+    if wrong.any() and not found and answer.by_program:
         wrong = answer.misses_by_hand(question.right)
     if wrong.any() and not found:
         if answer.fits_coarsely(question.right):
-            rival = "close" if precise else "coarse"
+            rival = "close" if answer.is_strict else "coarse"
         found = likely_causes(answer, wrong, coarse=bool(rival))
         if wrong.sum() == 1 and any(cause.slips[0] in question.unlikely for cause in found):
             rival = "arithmetic"
     return Diagnosis(question.kind, answer.values, question.expected, wrong, tuple(found), rival)
 
 
-def numbers_of(answer: ArrayLike | Reading) -> tuple[Floats, int]:
-    """The answer's numbers, and how many decimals they were given to."""
+def _numbers_of(answer: ArrayLike | Reading) -> tuple[Floats, Floats]:
+    """The answer's numbers, and how many decimals each was given to."""
     if isinstance(answer, str):
         answer = read_matrix(answer, Options(answer=True))
     if isinstance(answer, Reading):
-        # NumPy drops trailing zeros, so the longest number sets the precision. 1/3 has no last digit.
-        written = answer.decimals[np.isfinite(answer.decimals)]
-        return answer.values, max(int(written.max()), 0) if written.size else decimals_of(answer.values)
+        return answer.values, answer.decimals
     given = real_array("answer", answer).astype(float)
-    return given, decimals_of(given)
+    return given, decimals_by_cell(given)
 
 
 def fills(given: Floats, shape: tuple[int, ...]) -> bool:

@@ -1,17 +1,18 @@
-"""What was asked, and how far an honest answer can stray when every step is rounded.
+"""What was asked, and which answers honest rounding can give.
 
 A fixed allowance would be too strict where V is large and too kind where it is small, so the hand
 arithmetic is replayed in each of the ways that people do it.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import product
 
 import numpy as np
 
 from attention.base.arrays import Floats, Mask
+from attention.checking import rounding
 from attention.checking.method import Method
 from attention.checking.slips import SHORTCUTS, Slip, made, slips
 from attention.layer import join_heads, split_heads
@@ -84,8 +85,35 @@ class Question:
         weights = self.right.weights(logits / divisors[:, None, None, None])
         return join_heads(weights @ v if self.kind == "output" else weights)[:, self.asked]
 
+    def wrong_cells(self, values: Floats) -> Mask:
+        """By the rule that is stated beside every exercise."""
+        wrong = rounding.range_of(self.expected).excludes(values)
+        return self.honest_range(self.right).excludes(values) if wrong.any() else wrong
+
+    @np.errstate(all="ignore")
+    def honest_range(self, method: Method) -> rounding.Range:
+        """The results of that method, where any steps are rounded to two decimals or more."""
+        results = [self.honest_tables(method)]
+        if self._is_small and self.kind == "output":
+            weights, v = self._softmaxes(method, rounding.PLACES), method.as_split(self.vectors[2])
+            results.append(join_heads(method.as_joined(rounding.uneven_blends(weights, v)))[:, self.asked])
+        return rounding.range_of(self.table(method), results)
+
+    @np.errstate(all="ignore")
+    def honest_tables(self, method: Method, places: Sequence[int] = rounding.PLACES) -> Floats:
+        """The tables where each step is exact, or rounded to any of `places`: (ways, rows, columns)."""
+        if not self._is_small:
+            return self.by_hand(method, 2)
+        ways = rounding.written_weights(self._softmaxes(method, places), places)
+        if self.kind == "output":
+            ways = method.as_joined(rounding.blends(ways, method.as_split(self.vectors[2]), places))
+        return join_heads(ways)[:, self.asked]
+
     def allowance(self, method: Method, decimals: int = 2) -> Floats:
-        """For each cell, the largest error that rounding explains."""
+        """For each cell, how far rounding to `decimals` can move it.
+
+        The exercises draw again until their slips lie this far apart, so a change here changes their numbers.
+        """
         exact = np.nan_to_num(self.table(method))
         furthest = np.abs(self.by_hand(method, decimals) - exact).max(axis=0)
         last_digit = np.where((exact == 0) & (self.kind == "weights"), 0.5, LAST_DIGIT[self.kind])
@@ -93,21 +121,31 @@ class Question:
 
     @np.errstate(all="ignore")
     def by_hand(self, method: Method, decimals: int) -> Floats:
-        """The table that each way of rounding gives: (ways, rows, columns)."""
-        q, k, v = map(method.as_split, self.vectors)
-        logits = method.logits(q, k)
-        exact = np.nan_to_num(method.weights(logits))
-        small = exact.size <= MOST_BY_HAND
-        ways = np.nan_to_num(_weights_by_hand(method, logits, self.d, decimals)) if small else exact[None]
-        kept = (np.abs(ways - exact) <= WORST_WEIGHT / 10**decimals).all(axis=-1, keepdims=True)
-        ways = np.where(kept, ways, exact)
+        """The tables where every step that is rounded keeps the same `decimals`: (ways, rows, columns)."""
+        ways = self._softmaxes(method, [decimals])
         if self.kind == "output":
-            rounded = ways.round(decimals)
+            v, rounded = method.as_split(self.vectors[2]), ways.round(decimals)
             outputs = [ways @ v, rounded @ v]
-            if small:  # each product rounded too
+            if ways[0].size <= MOST_BY_HAND:  # each product rounded too
                 outputs.append((rounded[..., None] * v[:, None]).round(decimals).sum(axis=-2))
             ways = method.as_joined(np.concatenate(outputs))
         return join_heads(ways)[:, self.asked]
+
+    @property
+    def _is_small(self) -> bool:
+        """Few enough products to replay every mix of roundings."""
+        columns = self.v.shape[1] if self.kind == "output" else self.heads
+        return self.allowed.size * columns <= MOST_BY_HAND
+
+    def _softmaxes(self, method: Method, places: Sequence[int]) -> Floats:
+        q, k, _ = map(method.as_split, self.vectors)
+        logits = method.logits(q, k)
+        exact = np.nan_to_num(method.weights(logits))
+        if exact.size > MOST_BY_HAND:
+            return exact[None]
+        ways = np.nan_to_num(rounding.softmaxes(method, logits, self.d, places))
+        kept = (np.abs(ways - exact) <= WORST_WEIGHT / 10 ** min(places)).all(axis=-1, keepdims=True)
+        return np.where(kept, ways, exact)
 
     @cached_property
     def input_error(self) -> Floats:
@@ -122,19 +160,16 @@ class Question:
         return join_heads(error)[self.asked]
 
 
-@np.errstate(over="ignore")
 def decimals_of(values: Floats) -> int:
-    """The fewest decimals that write these numbers, up to MOST_DECIMALS + 1 for "many"."""
-    finite = values[np.isfinite(values)]
-    tries = range(MOST_DECIMALS + 1)
-    room = 1e-9 + 2e-7 * np.abs(finite)  # 5.41 in float32 is 5.4099998
-    return next((n for n in tries if (np.abs(finite - finite.round(n)) <= room).all()), len(tries))
+    """The fewest decimals that write all these numbers."""
+    return int(decimals_by_cell(values).max(initial=0))
 
 
-def _weights_by_hand(method: Method, logits: Floats, d: int, decimals: int) -> Floats:
-    root = math.sqrt(d)
-    factors = (1, root / round(root, decimals), root * round(1 / root, decimals))  # ÷ √2, ÷ 1.41, × 0.71
-    scores = np.stack([logits * factor for factor in set(factors)])
-    scores = np.concatenate([scores, scores.round(decimals)])  # (ways, heads, n, m)
-    softmaxes = product((method, replace(method, shift="none")), (None, decimals))
-    return np.concatenate([way.weights(scores, powers_to) for way, powers_to in softmaxes])
+@np.errstate(all="ignore")
+def decimals_by_cell(values: Floats) -> Floats:
+    """The fewest decimals that write each number, up to MOST_DECIMALS + 1 for "many"."""
+    room = 1e-9 + 2e-7 * np.abs(values)  # 5.41 in float32 is 5.4099998
+    decimals = np.where(np.isfinite(values), MOST_DECIMALS + 1.0, 0.0)
+    for n in range(MOST_DECIMALS, -1, -1):
+        decimals[np.abs(values - values.round(n)) <= room] = n
+    return decimals

@@ -12,14 +12,14 @@ from tests.support import EN
 
 WEIGHTS = ("one-row", "padding", "prefix")
 SLIPPED = [*by_hand.HONEST[:3], {"answer": 1}, {"root": 1, "answer": 2}]
-# How many of `real_slips` the first release named in variants 0 to 199, of 1,000.
-RELEASED = {
-    "average": 852,
+# How many of the 1,000 `real_slips` in variants 0 to 199 must be named, as docs/performance.md states.
+LEAST_NAMED = {
+    "average": 975,
     "one-row": 804,
-    "homework": 842,
-    "padding": 802,
-    "window": 821,
-    "prefix": 802,
+    "homework": 909,
+    "padding": 1000,
+    "window": 1000,
+    "prefix": 1000,
     "two-heads": 1000,
 }
 
@@ -82,10 +82,10 @@ def test_honest_rounding_passes_and_coarse_rounding_is_seldom_given_a_name(name,
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", by_hand.SLIPS)
-def test_real_slips_are_named_as_often_as_in_the_first_release(name):
+def test_real_slips_are_named_as_often_as_documented(name):
     named = np.array([real_slips(name, variant) for variant in range(200)])
     print(f"\n{name}: {named.sum()} of {named.size} real slips")
-    assert named[:, :3].all() and named.sum() >= RELEASED[name]
+    assert named[:, :3].all() and named.sum() >= LEAST_NAMED[name]
 
 
 def test_one_wrong_cell_near_a_slips_number_is_pointed_at():

@@ -12,15 +12,17 @@ from attention.base.arrays import Floats
 from attention.base.errors import InputError, excerpt
 from attention.base.i18n import Translator
 from attention.checking.causes import Answer, Cause
-from attention.checking.diagnosis import Diagnosis, examine, fills, numbers_of, spelled
+from attention.checking.diagnosis import Diagnosis, examine, spelled
+from attention.checking.question import decimals_of
+from attention.checking.rounding import range_of
 from attention.checking.slips import SHORTCUTS, SLIPS
 from attention.course.exercises.exercise import ROOM, SLIP_ROOM, Exercise, Part
 from attention.course.exercises.feedback import explained
-from attention.parsing.cells import Options
+from attention.course.exercises.reading import ANSWER, whole_table
+from attention.parsing.cells import Reading
 from attention.parsing.matrices import read_matrix
 
 LONGEST_SIZES = 100  # characters
-ANSWER = Options(answer=True, largest=(64, 64))
 WHOLE = re.compile(r"\d{1,15}|\d{1,3}([., _']\d{3}){1,4}", re.ASCII)  # 786432, 786,432 or 786.432
 OF_FILLS = ("zero-fill", "mask-after-softmax", "mask-added", "mask-times-infinity")
 STAGE_LESSONS = {"heads": "heads", "scale": "why-scale", "mask": "why-mask"}
@@ -68,8 +70,10 @@ def _mark_choice(part: Part, typed: str, t: Translator) -> Verdict:
 
 def _mark_numbers(part: Part, typed: str, t: Translator) -> Verdict:
     question = part.question
-    given, decimals = _table(typed, part) if part.form in ("numbers", "mask") else (_sizes(typed, part), 0)
-    found = examine(Answer(question, given, decimals)) if question else _compared(part, given, decimals)
+    given = _table(typed, part) if part.form in ("numbers", "mask") else Reading(_sizes(typed, part))
+    found = (
+        examine(Answer(question, given.values, given.decimals)) if question else _compared(part, given.values)
+    )
     if found.correct:
         return Verdict("right", (t("verdict.correct"),))
     messages = explained(found, t, question.asked.start if question else 0)
@@ -79,10 +83,10 @@ def _mark_numbers(part: Part, typed: str, t: Translator) -> Verdict:
     return Verdict("wrong", messages, cells, suspects, slip)
 
 
-def _compared(part: Part, given: Floats, decimals: int) -> Diagnosis:
-    """Where there is nothing to round, a slip gives the answer or it does not."""
-    right, room = part.right.values, SLIP_ROOM if decimals < 2 else ROOM
-    wrong = ~(np.abs(given - right) <= ROOM) if given.shape == right.shape else np.ones(right.shape, bool)
+def _compared(part: Part, given: Floats) -> Diagnosis:
+    """Where only the result is rounded, a slip gives the answer or it does not."""
+    right, room = part.right.values, SLIP_ROOM if decimals_of(given) < 2 else ROOM
+    wrong = range_of(right).excludes(given) if given.shape == right.shape else np.ones(right.shape, bool)
     causes = tuple(
         Cause((slip,))
         for slip, table in part.slips.items()
@@ -93,18 +97,13 @@ def _compared(part: Part, given: Floats, decimals: int) -> Diagnosis:
     return Diagnosis(part.form, given, right, wrong, causes, "arithmetic" if by_chance else "")
 
 
-def _table(typed: str, part: Part) -> tuple[Floats, int]:
-    """The numbers and their decimals. The shape that is asked for tells whether 2,83 is one number or two."""
-    shape, errors = part.right.values.shape, []
-    for decimal_comma in (False, True):
-        try:
-            given, decimals = numbers_of(read_matrix(typed, replace(ANSWER, decimal_comma=decimal_comma)))
-            if not fills(given, shape):
-                raise InputError("part_shape", found=spelled(given.shape), wanted=spelled(shape))
-            return (_mask(given) if part.form == "mask" else given).reshape(shape), decimals
-        except InputError as error:
-            errors.append(error)
-    raise errors[0]
+def _table(typed: str, part: Part) -> Reading:
+    shape = part.right.values.shape
+    table = whole_table(typed, shape)
+    if table is None:
+        found = read_matrix(typed, ANSWER).values.shape  # raises where the commas leave the shape open
+        raise InputError("part_shape", found=spelled(found), wanted=spelled(shape))
+    return replace(table, values=_mask(table.values)) if part.form == "mask" else table
 
 
 def _mask(given: Floats) -> Floats:

@@ -2,16 +2,16 @@
 
 import math
 import re
-from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
 
 from attention.base.errors import InputError, excerpt
 from attention.base.i18n import Translator
-from attention.checking.diagnosis import fills, spelled
+from attention.checking.diagnosis import spelled
 from attention.course.exercises.exercise import Exercise, Part
-from attention.course.exercises.marking import ANSWER, Verdict, mark
+from attention.course.exercises.marking import Verdict, mark
+from attention.course.exercises.reading import ANSWER, readings_of, whole_table
 from attention.parsing.cells import Grid, Reading, is_number, plain, write_cell
 from attention.parsing.matrices import read_matrix
 
@@ -73,17 +73,9 @@ def _cause(cell: str, shape: Shape) -> InputError:
 
 def _placed(typed: str, shape: Shape, i: int, j: int) -> tuple[Grid, int, int]:
     """The cells in `typed`, and where they begin. A whole answer or a whole row may be put in any cell."""
-    readings, errors = [], []
-    for decimal_comma in (False, True):  # the shape tells whether 2,83 is one number or two
-        try:
-            readings.append(read_matrix(typed, replace(ANSWER, decimal_comma=decimal_comma)))
-        except InputError as error:
-            errors.append(error)
-    if not readings:
-        raise errors[0]
-    for reading in readings:
-        if fills(reading.values, shape):
-            return _written(reading, shape), 0, 0
+    if table := whole_table(typed, shape):
+        return _written(table, shape), 0, 0
+    readings = readings_of(typed)
     for reading in reversed(readings):  # in a part of the answer, decimal commas are the likelier
         rows, columns = reading.values.shape
         left = 0 if columns == shape[1] else j
@@ -99,7 +91,7 @@ def _written(reading: Reading, shape: Shape) -> Grid:
 
 
 def _cell(value: float, decimals: float) -> str:
-    """With the decimals that it was given, since those decide how close it must be."""
+    """With the decimals that it was given, since those help to name a slip."""
     if math.isfinite(value) and 0 <= decimals <= MOST_DECIMALS:
         return f"{value:z.{int(decimals)}f}"
     fraction = Fraction(value).limit_denominator() if abs(value) < 1e5 else None
