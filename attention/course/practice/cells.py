@@ -3,6 +3,7 @@
 import math
 import re
 from fractions import Fraction
+from textwrap import dedent
 
 import numpy as np
 
@@ -28,13 +29,15 @@ def grid_of(text: str, shape: Shape) -> Grid:
 
 def entered(text: str, shape: Shape, i: int, j: int, typed: str) -> str:
     """`text` with what was typed or pasted in the cell (i, j). Several numbers spread over the cells."""
-    grid, typed = grid_of(text, shape), typed.strip()
-    block = [[typed]]
-    if typed and not _number(typed):
+    grid, bare = grid_of(text, shape), dedent(typed).strip()
+    block = [[bare]]
+    if _has_blanks(typed, shape):
+        block, i, j = _placed_with_blanks(typed, shape, i, j)
+    elif bare and not _number(bare):
         try:
-            block, i, j = _placed(typed, shape, i, j)
+            block, i, j = _placed(bare, shape, i, j)
         except InputError:
-            if BETWEEN_CELLS.search(typed):  # anything else can stay in its cell, to be mended there
+            if BETWEEN_CELLS.search(bare):  # anything else can stay in its cell, to be mended there
                 raise
     for line, cells in zip(grid[i:], block, strict=False):
         line[j : j + len(cells)] = cells
@@ -69,6 +72,47 @@ def _cause(cell: str, shape: Shape) -> InputError:
     if found in (shape, (1, 1)):
         return InputError("not_a_number", cell=excerpt(cell))
     return InputError("part_shape", found=spelled(found), wanted=spelled(shape))
+
+
+def _pasted_cells(typed: str) -> Grid:
+    """As a spreadsheet copies them. Blanks at the very end hold no number's place."""
+    return [[cell.strip() for cell in line.split("\t")] for line in typed.rstrip().splitlines()]
+
+
+def _has_blanks(typed: str, shape: Shape) -> bool:
+    """Whether blanks hold places in `typed`. They are only spacing where its numbers fill the answer."""
+    rows = _pasted_cells(typed)
+    if not rows:
+        return False
+    width = max(map(len, rows))
+    has_blank_row = not all(map(any, rows))
+    starts_with_blanks = not any(row[0] for row in rows)
+    has_blank_cell = any("" in row or len(row) < width for row in rows)
+    # Beside labels, a blank cell may be the corner of a header, which the parser understands.
+    if not (has_blank_row or starts_with_blanks or (has_blank_cell and _are_bare_numbers(rows, shape))):
+        return False
+    try:
+        return whole_table(dedent(typed).strip(), shape) is None
+    except InputError:
+        return True
+
+
+def _are_bare_numbers(rows: Grid, shape: Shape) -> bool:
+    """Whether they fit in the answer, and each cell is a number or blank."""
+    if len(rows) > shape[0] or max(map(len, rows)) > shape[1]:
+        return False
+    return all(_number(cell) for row in rows for cell in row if cell)
+
+
+def _placed_with_blanks(typed: str, shape: Shape, i: int, j: int) -> tuple[Grid, int, int]:
+    """The parser skips blank rows, which would move the numbers after them into other cells."""
+    rows = _pasted_cells(typed)
+    height, width = len(rows), max(map(len, rows))
+    top = 0 if (height, width) == shape else i
+    left = 0 if width == shape[1] else j
+    if not _are_bare_numbers(rows, (shape[0] - top, shape[1] - left)):
+        raise InputError("blanks_do_not_fit")
+    return [row + [""] * (width - len(row)) for row in rows], top, left
 
 
 def _placed(typed: str, shape: Shape, i: int, j: int) -> tuple[Grid, int, int]:
