@@ -14,6 +14,7 @@ from attention.checking.slips import SHORTCUTS, Slip, first_changed_row, however
 
 ENOUGH_CELLS = 3  # to fit a slip loosely; fewer would fit by chance too often
 ENOUGH_DIGITS = 8  # likewise, to fit a free divisor or two slips
+NEXT_DIGIT = 0.011  # a short number such as 1.0 may stand for 0.99 or 1.01 in a slip's answer
 MOST_SEARCHED = 64 * 64  # cells
 
 Fits = Callable[[Method], bool]
@@ -84,7 +85,12 @@ class Answer:
         return self._is_near(method) and (self.fits_exactly(method) or not self._strange_rows(method).any())
 
     def fits_by_hand(self, method: Method) -> bool:
-        return self._is_near(method) and (self.fits_exactly(method) or not self.misses_by_hand(method).any())
+        if not self._is_near(method):
+            return False
+        room = NEXT_DIGIT if self.decimals < 2 else 0.0
+        return (
+            not self.misses(self.question.table(method), room).any() or not self.misses_by_hand(method).any()
+        )
 
     def fits_coarsely(self, method: Method) -> bool:
         """Would it fit, had fewer decimals been enough?"""
@@ -132,6 +138,8 @@ def likely_causes(answer: Answer, wrong: Mask, coarse: bool) -> list[Cause]:
     if coarse:  # rounding flattens or sharpens a row, just as the shortcuts do
         found = _single_slips(answer, answer.fits_a_replay)
         return _without(found, *question.unlikely, *(slip.id for slip in SHORTCUTS))
+    if answer.decimals == 1:  # 4.3 for 4.33 may pass by luck, and still tells of work in tenths
+        wrong = wrong | answer.misses(question.expected, NEXT_DIGIT)
     if wrong.sum() == 1:  # one miscalculated number easily lands near some slip's, but seldom on it
         found = _without(_single_slips(answer, answer.fits_a_replay), *question.unlikely)
         return found or _single_slips(answer, answer.fits_exactly)
