@@ -13,6 +13,7 @@ from attention.course.practice.cells import entered
 from attention.exports.homework.paper import paper
 from tests import by_hand, honest
 from tests.support import EN
+from tests.visitor import Visitor
 
 ROUNDED = ("average", "one-row", "homework", "padding", "window", "prefix", "two-heads")
 SIZES = [3, pytest.param(200, marks=pytest.mark.slow)]
@@ -132,7 +133,7 @@ def test_a_result_with_no_steps_has_the_same_rule(typed, status):
 @pytest.mark.parametrize("lang", LANGUAGES)
 def test_the_rule_stands_beside_the_answer_and_on_the_sheet(lang):
     t = Translator(lang)
-    assert t("practice.two_decimals").startswith(t("practice.rule"))
+    assert t("practice.rule") in Visitor("practice", lang=lang).words()
     assert t("practice.rule") in paper("sheets.html", t, sheets=[("A student", [])])
 
 

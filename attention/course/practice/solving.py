@@ -77,7 +77,7 @@ def _answers(work: Work, verdicts: dict[Part, Verdict | None], is_solved: bool) 
     hints = [f"**{t('practice.hint_is')}** {x.words(f'hint{n}', t)}" for n in work.hints]
     return [
         Group(parts, "columns", "parts"),
-        plain(t("practice.two_decimals"), "note") if rounds else None,
+        plain(f"{t('practice.rule')} {t('practice.paste_table')}", "note") if rounds else None,
         _buttons(work, is_solved),
         notice(t("error.no_answer"), "warning") if work.checked_nothing else None,
         *last,
