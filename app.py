@@ -7,9 +7,9 @@ from attention.base.paths import PACKAGE
 from attention.sentence.links import PAGES
 from attention.ui.transport import carry
 
-# In code, as Community Cloud overrides config.toml.
+# This is set in code because Community Cloud overrides config.toml.
 st.set_option("client.showErrorDetails", "none")
-# Fast reruns overlap in a session's state, which has no lock for that, and the newer one can die unanswered.
+# With fast reruns, two runs can use one session's state at once, and the newer one can die unanswered.
 config.set_option("runner.fastReruns", False)
 
 st.set_page_config(page_title="Attention Explorer", page_icon=PACKAGE / "ui" / "icon.svg", layout="wide")

@@ -14,7 +14,7 @@ class Running:
     """All that each query keeps from the keys so far."""
 
     top: Floats  # (..., n, 1)   its largest score
-    shrink: Floats  # (..., n, 1)   what this tile multiplied the next two by
+    shrink: Floats  # (..., n, 1)   the factor that this tile applied to total and blend
     total: Floats  # (..., n, 1)   the sum of exp(score − top)
     blend: Floats  # (..., n, dv)  the sum of exp(score − top) × value
 

@@ -15,9 +15,10 @@ Shape = tuple[int, ...]
 
 
 def as_array(values: Any) -> NDArray[Any]:
-    """np.asarray that also takes tensors with gradients, on any device, and in bfloat16, which NumPy lacks.
+    r"""np.asarray that also takes tensors with gradients, on any device, and in bfloat16, which NumPy lacks.
 
-    A tensor is known by its methods, so PyTorch is never imported. What is no array raises ValueError.
+    A tensor is recognised by its methods, so PyTorch is never imported. Anything else that is not an array
+    raises ValueError.
     """
     try:
         if hasattr(values, "detach"):
@@ -79,7 +80,7 @@ def checked_inputs(
 
 
 def check_scale(scale: object) -> None:
-    """PyTorch's `scale` is the factor itself: there None divides by √d, and 1.0 does not."""
+    """Accept only a bool. PyTorch's `scale` is the factor itself, so a number from there would be misread."""
     if not isinstance(scale, bool | np.bool_):
         raise InputError("bad_scale", value=excerpt(repr(scale)))
 
@@ -99,7 +100,10 @@ def boolean_array(name: str, values: ArrayLike) -> Mask:
 
 
 def checked_mask(allowed: ArrayLike | None, scores: Shape, values: Shape) -> Mask:
-    """The mask, spread over the shape of the scores. V's leading axes count among theirs."""
+    """The mask, broadcast to the shape of the scores.
+
+    V's leading axes count as leading axes of the scores.
+    """
     mask = boolean_array("allowed", True if allowed is None else allowed)
     check_mask_shape(mask.shape, np.broadcast_shapes(scores[:-2], values[:-2]) + scores[-2:])
     return np.broadcast_to(mask, np.broadcast_shapes(mask.shape, scores))

@@ -14,7 +14,10 @@ class InputError(ValueError):
         return t(f"error.{self.key}", **self.details)
 
     def kept(self) -> "InputError":
-        """A copy to hold on to. The raised one refers, through its traceback, to all that was being read."""
+        """A copy that is safe to store.
+
+        The raised error's traceback keeps alive all the data that was being read.
+        """
         return InputError(self.key, **self.details)
 
     def __str__(self) -> str:

@@ -23,7 +23,7 @@ class Translator:
         return catalogue(self.lang)[key].format(**details)
 
     def pick(self, text: Localised) -> str:
-        """Someone's own file need not have every language."""
+        """The text in this language, or else in another, since a user's file need not have them all."""
         return text.get(self.lang) or text.get("en") or next(iter(text.values()), "")
 
 

@@ -25,7 +25,10 @@ def checked_layer(
     kv_heads: int,
     rope: Pairs | None,
 ) -> tuple[Floats, Floats, Floats, Floats, Floats, Floats | None]:
-    """The arrays among these, in the same order. With no context, keys and values come from x."""
+    """Check a layer's arguments, and return its arrays in the same order.
+
+    With no context, keys and values come from x.
+    """
     x = finite_matrix("x", x)
     source = "x" if context is None else "context"
     context = x if context is None else finite_matrix("context", context)
@@ -72,7 +75,10 @@ def checked_biases(biases: Sequence[ArrayLike | None], projections: Sequence[Flo
 
 
 def check_projected(results: Sequence[Floats], projections: Sequence[Floats]) -> None:
-    """A real model's matrices are too large to search for NaN on every pass, but one shows in Q, K or V."""
+    """Refuse NaN in a projection.
+
+    A real model's matrices are too large to search on every pass, but a NaN shows in Q, K or V.
+    """
     for letter, result, w in zip("qkv", results, projections, strict=True):
         if not np.isfinite(result).all():
             finite_matrix(f"w_{letter}", w)

@@ -10,7 +10,7 @@ from attention.base.errors import excerpt
 from attention.base.paths import PACKAGE
 
 BLANKS = str.maketrans({" ": "␣", "\n": "↵", "\r": "↵", "\t": "⇥"})
-# Raw, these would make a saved SVG malformed.
+# Visible stand-ins for control characters, which would make a saved SVG malformed.
 CONTROLS = {code: 0x2400 + code for code in range(32) if chr(code) not in "\n\r\t"} | {
     0xFFFE: 0xFFFD,
     0xFFFF: 0xFFFD,
@@ -36,12 +36,12 @@ def short(x: float, decimals: int = 2) -> str:
 
 
 def writer(values: Iterable[float]) -> Callable[[float], str]:
-    """For one table, which drops its decimals only if all of it is whole."""
+    """The number format for one table, which drops its decimals only if every value is whole."""
     return short if all(map(_is_whole, values)) else number
 
 
 def _is_whole(x: float) -> bool:
-    """A sum may miss a whole number by its last bits, and by other bits on another machine."""
+    """Is x whole, allowing for the last bits of a sum, which differ between machines?"""
     return math.isclose(x, round(x, 0), rel_tol=1e-12)
 
 
@@ -65,7 +65,7 @@ def numbered(tokens: Sequence[str]) -> list[str]:
 
 
 def for_plotly(text: str) -> str:
-    """Plotly reads tags, entities and $…$ in every label."""
+    """Escape a label, because Plotly reads tags, entities and $…$ in it."""
     return html.escape(text, quote=False).replace("$", "&#36;")
 
 

@@ -33,9 +33,10 @@ class Method:
         "fill"
     )
     fill: Fill = "zeros"
-    shift: Literal["own", "row", "table", "misaligned", "none", "none-float32"] = "own"  # the maximum
+    # Which maximum is subtracted.
+    shift: Literal["own", "row", "table", "misaligned", "none", "none-float32"] = "own"
     exp: bool = True
-    sums: str = "rows"  # or "misaligned", "none", or one of SUMMED_AXES
+    sums: str = "rows"  # what the powers are summed over; also "misaligned", "none", or one of SUMMED_AXES
     weights_transposed: bool = False
     join_by_reshape: bool = False
 

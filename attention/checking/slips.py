@@ -12,7 +12,7 @@ from attention.base.arrays import Floats, Mask
 from attention.checking.method import FILLS, Method
 
 STAGES = ("heads", "scores", "scale", "mask", "weights", "output")
-SLIPS = {  # each one's stage, in the order of the computation
+SLIPS = {  # Each slip and its stage, in the order of the computation.
     "heads-split": "heads",
     "heads-joined": "heads",
     "qk-swapped": "scores",
@@ -45,10 +45,11 @@ class Slip:
     """One way of making a mistake. A mistake that people write in several ways comes several times."""
 
     id: str
-    changes: Mapping[str, Any]  # to the fields of a Method
+    changes: Mapping[str, Any]  # new values for the fields of a Method
 
 
-# Not slips in a step, but other methods altogether. Answers worked by hand often come from these.
+# These are different methods altogether, rather than a slip in one step. Answers worked by hand often come
+# from them.
 SHORTCUTS = (
     Slip("equal-weights", {"divisor": math.inf}),
     Slip("best-key-only", {"divisor": 1e-6}),

@@ -47,7 +47,8 @@ def answer(
 
 
 def _answer(request: dict[str, Any], visit: Visit) -> Reply:
-    page = import_module(f"attention.course.{request['page']}")  # late, as only a server can import Models
+    # Imported late, because only a server can import Models.
+    page = import_module(f"attention.course.{request['page']}")
     state, steps = visit.state, []
     for step in request["steps"]:
         before, (name, text) = dict(state), map(_mended, step)
@@ -81,7 +82,7 @@ def _step(page: ModuleType, visit: Visit, name: str, text: str) -> bool | None:
 
 
 def _link(query: str, visit: Visit) -> dict[str, str]:
-    """Its language is the browser's business, and is only checked here."""
+    """A link's parameters. The browser handles its language, which is only checked here."""
     link = dict(parse_qsl(query, keep_blank_values=True)[: limits.STEPS])
     try:
         choose("lang", link.pop("lang", LANGUAGES[0]), LANGUAGES)
@@ -91,7 +92,10 @@ def _link(query: str, visit: Visit) -> dict[str, str]:
 
 
 def _changes(before: State, after: State) -> dict[str, str | None]:
-    """Only these go back, so a large input travels once. None stands for a name that is gone."""
+    """What a step changed.
+
+    Only this goes back, so a large input travels once. None stands for a removed name.
+    """
     return {name: after.get(name) for name in before | after if before.get(name) != after.get(name)}
 
 
@@ -111,5 +115,5 @@ def _check(request: Any) -> None:
 
 
 def _mended(text: str) -> str:
-    """A field can hold half of a surrogate pair, which could not be encoded."""
+    """Replace half of a surrogate pair, which a text field can hold but UTF-8 cannot encode."""
     return text if text.isascii() else text.encode(errors="replace").decode()

@@ -15,11 +15,11 @@ from attention.render.blocks import Button, Deck, Group, Shown, Slide, plain, sl
 from attention.sentence.settings import SWITCH, choose
 
 PLACE = ("lesson", "part", "present")
-LEFT = "left."  # begins the names under which the other experiments' controls wait
+LEFT = "left."  # the prefix under which the state keeps the controls of other experiments
 
 
 def arrive(visit: Visit, link: Mapping[str, str]) -> None:
-    """A link says all about its experiment. The one that is left keeps its controls for a return."""
+    """Open the link's experiment. The one that is left keeps its controls, for when the visitor returns."""
     state, place = visit.state, here(visit)
     shown = {name: state.pop(name) for name in list(state) if not name.startswith(LEFT)}
     if place:
@@ -37,7 +37,10 @@ def step(visit: Visit, name: str, value: str) -> None:
 
 
 def here(visit: Visit) -> Place | None:
-    """None at either end of the path. A link that names only a part, or Present, means the first lesson."""
+    """The experiment that the state names, or None for the course page and the end.
+
+    With only a part or Present, it is in the first lesson.
+    """
     first = "start" if any(visit.state.get(name) for name in ("part", "present")) else ""
     name = visit.read("lesson", [*LESSONS, path.END], first)
     return Place(name, visit.read("part", range(1, len(LESSONS[name]) + 1), 1)) if name in LESSONS else None
@@ -65,7 +68,7 @@ def screen(visit: Visit) -> Screen:
 
 def projected(visit: Visit) -> list[Shown]:
     """Just the experiment that the state names, as it stands on a slide under `Place.question`."""
-    visit.read("lesson", list(LESSONS), "")  # the path's end is no experiment
+    visit.read("lesson", list(LESSONS), "")  # this reports a link to the path's end, which is no experiment
     place = here(visit) or COURSE[0]
     return [_experiment(place, Lesson(place.lesson, visit, present=True))]
 

@@ -13,7 +13,7 @@ ECHO_ROWS, ECHO_COLUMNS = 6, 5
 def matrix_box(
     visit: Visit, name: str, title: str, options: Options, placeholder: str = "", *, alone: bool = False
 ) -> list[Shown]:
-    """One that stands `alone` takes no file and gives no echo."""
+    """The blocks of one paste box. With `alone`, it takes no file and does not echo what it read."""
     t, state, box = visit.t, visit.state, box_in(visit.state, name, options)
     file, are_decimal = state.get(f"{name}.file"), state.get(f"{name}.comma") == "1"
     clear = Button(name, t("paste.clear"), "", style="plain")

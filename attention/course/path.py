@@ -1,6 +1,6 @@
-"""The one path through the course: each lesson's experiments, then its exercises.
+r"""The one path through the course: each lesson's experiments, then its exercises.
 
-Learn and Practice both stand on it. Which stops are done, only the browser knows: see web/blocks/path.js.
+Learn and Practice both follow it. Only the browser knows which stops are done: see web/blocks/path.js.
 """
 
 from collections.abc import Callable, Mapping
@@ -12,7 +12,7 @@ from attention.course.exercises.catalogue import EXERCISES, exercise
 from attention.course.lessons import COURSE, LESSONS, Place
 from attention.render.blocks import Done, Group, Link, Shown, row
 
-END = "end"  # in a link, in place of a lesson
+END = "end"  # stands in a link in place of a lesson's name, for the page that ends the course
 TASKS = {  # each coding task, and the lesson that it follows
     "softmax": "why-scale",
     "causal": "why-minus-infinity",
@@ -24,7 +24,7 @@ TASKS = {  # each coding task, and the lesson that it follows
 
 @dataclass(frozen=True, eq=False)
 class Stop:
-    id: str  # browsers keep it, so it must not change
+    id: str  # browsers store it with the progress, so it must never change
     lesson: str
     page: Literal["learn", "practice"]
     parameters: Mapping[str, str]
@@ -48,7 +48,7 @@ PATH = {stop.id: stop for lesson in LESSONS for stop in _STOPS if stop.lesson ==
 
 
 def done(id: str) -> Done:
-    """Put it on the screen when the visitor has finished that stop."""
+    """The block that ticks a stop off. Show it once the visitor has finished that stop."""
     return Done(PATH[id].id)
 
 
@@ -63,7 +63,7 @@ def stops(lesson: str, t: Translator, current: str = "") -> Group:
 
 
 def above(id: str, t: Translator, *more: Shown) -> Group:
-    """Where a stop is in the course."""
+    """The line above a stop, which shows where it is in the course."""
     lesson = PATH[id].lesson
     title = Link(Place(lesson).title(t), "learn", Place(lesson).link, name="lesson")
     return row(
@@ -72,7 +72,7 @@ def above(id: str, t: Translator, *more: Shown) -> Group:
 
 
 def onward(id: str, t: Translator) -> Group:
-    """Previous and Next. Going on finishes an experiment; an exercise takes a right answer."""
+    """The links Previous and Next. Next ticks off an experiment, but an exercise needs a right answer."""
     here, order = PATH[id], list(PATH.values())
     index = order.index(here)
 

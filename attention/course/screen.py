@@ -30,11 +30,13 @@ class Visit:
 
     t: Translator
     state: State = field(default_factory=dict)
-    problems: list[InputError] = field(default_factory=list)  # with a link; each is said once
+    # Problems with a link, each of which is shown once.
+    problems: list[InputError] = field(default_factory=list)
     report: Report = lambda label, share: None
     models: Supply = field(default_factory=OnServer)
-    runtime: RuntimeSupply | None = None  # for the lab, on a host that is not built with it
-    # An address means the same for everyone. A link within the app leads back to its place as that was left.
+    runtime: RuntimeSupply | None = None  # how the lab gets its Python, on a host that is not built with it
+    # Whether the link was followed within the app. It then opens its place as the visitor left it, while an
+    # address means the same for everyone.
     returning: bool = False
 
     def read(self, name: str, choices: Sequence[Any], default: T) -> T:
@@ -46,7 +48,7 @@ class Visit:
             return default
 
     def arrive(self, link: Mapping[str, str], place: Sequence[str]) -> None:
-        """Where a link is silent about its `place`, it means the default. All else stays as it was."""
+        """Apply a link. The names in `place` that it leaves out return to their defaults, and all else stays."""
         forget(self.state, *place)
         self.state.update(link)
 
@@ -56,7 +58,8 @@ class Screen:
     blocks: Sequence[Shown]
     place: Mapping[str, str]  # link parameters whose change deserves an entry in the browser's history
     details: Mapping[str, str] = field(default_factory=dict)  # the address's other parameters
-    files: Files = field(default_factory=dict)  # each written only when it is asked for
+    # functions, so that a file is written only when it is asked for.
+    files: Files = field(default_factory=dict)
 
 
 def board(
@@ -68,7 +71,10 @@ def board(
     fixed_vectors: bool = True,
     with_file: bool = True,
 ) -> Board:
-    """`link` names the sentence, and `base` is what it means by the parameters that it leaves out."""
+    """A sentence's board.
+
+    `link` names the sentence, and `base` supplies the parameters that the link leaves out.
+    """
     tables = Tables()
     sent = board_payload(sentence, view, tables, fixed_vectors) | {"link": link, "base": asdict(base)}
     return Board(sent, tables.named, write_sentence(sentence, View()) if with_file else "")

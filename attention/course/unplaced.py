@@ -1,4 +1,4 @@
-"""What was typed in a cell or a field that an earlier step had taken away by the time that it arrived.
+r"""Text that was typed into a cell or field which an earlier step had removed.
 
 It stays in view until it is dismissed, since the next reply may come before anyone could read it.
 """
@@ -6,7 +6,7 @@ It stays in view until it is dismissed, since the next reply may come before any
 from attention.course.screen import Visit
 from attention.render.blocks import Button, Code, Group, notice
 
-NAME = "unplaced"  # of the texts in the state, one a line, and of the step that dismisses them
+NAME = "unplaced"  # names both the texts in the state, one a line, and the step that dismisses them
 
 
 def keep(visit: Visit, text: str) -> None:

@@ -20,14 +20,17 @@ models = InBrowser(read_manifest((ROOT / MANIFEST).read_bytes()) if (ROOT / MANI
 
 
 def ready(_argument: str, _report: Report) -> str:
-    """Do now what would make the first control slow."""
+    """Import the pages now, so that the first control does not wait for them."""
     for page in ("explore", "learn", "practice"):
         import_module(f"attention.course.{page}")
     return "null"
 
 
 def answer(message: str, report: Report) -> str:
-    """With the request comes the state of the model's download, and with the reply what that should bring."""
+    """Answer one request.
+
+    The message also says how the model's download stands, and the reply lists the files to fetch.
+    """
     sent = json.loads(message)
     models.download, models.has_failed = sent["download"], sent["has_failed"]
     models.wanted, models.may_download = [], False
@@ -37,7 +40,7 @@ def answer(message: str, report: Report) -> str:
 
 
 def lab_ready(_argument: str, _report: Report) -> str:
-    """The lab has a worker of its own, which answers no screens."""
+    """Prepare the lab's worker, which is separate from the one that answers screens."""
     import_module("attention.course.lab.verdict")
     for lang in LANGUAGES:
         catalogue(lang)
@@ -45,7 +48,10 @@ def lab_ready(_argument: str, _report: Report) -> str:
 
 
 def lab_run(message: str, report: Report) -> str:
-    """The first report starts the clock. Each later one is what the code has printed."""
+    """Grade the code in the message.
+
+    The first report starts the time limit, and each later one holds what the code has printed.
+    """
     lab_ready(message, report)
     from attention.course.lab.grading import grade_source
     from attention.course.lab.verdict import blocks

@@ -14,13 +14,16 @@ PICTURE_FORMATS = ("PNG", "JPEG", "GIF", "WEBP")
 
 
 def read_beside(folder: Path, address: str) -> bytes:
-    """`address` is as a link spells it. Windows' backslashes count as slashes."""
+    """Read a file in `folder`.
+
+    `address` is spelled as in a link, and Windows' backslashes count as slashes.
+    """
     name = PureWindowsPath(unquote(urlsplit(address).path).replace("\0", ""))
     shown = excerpt(unquote(address).partition("?")[0], 80)
     if urlsplit(address).scheme or urlsplit(address).netloc or name.anchor:
         raise InputError("lecture_outside", file=shown)
     try:
-        path = (folder / name.as_posix()).resolve()  # through any symbolic link
+        path = (folder / name.as_posix()).resolve()  # this follows symbolic links
         if not path.is_relative_to(folder.resolve()):
             raise InputError("lecture_outside", file=shown)
         if not path.is_file():

@@ -1,4 +1,4 @@
-"""Answers worked out beforehand, for pages that have no Python yet. web/hosts/carried.js looks them up."""
+"""Replies computed at build time, for pages that have no Python. web/hosts/precomputed.js looks them up."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -16,7 +16,7 @@ Described = Mapping[str, Any]  # a block, as a reply holds it
 
 
 def openings(page: str, links: Sequence[Mapping[str, str]]) -> list[dict[str, Any]]:
-    """What each link opens on, in every language."""
+    """The first screen of each link, in every language."""
     found = []
     for lang in LANGUAGES:
         for link in links:
@@ -66,7 +66,7 @@ def _settings(blocks: Sequence[Described]) -> dict[str, str]:
 
 
 def _reachable(blocks: Sequence[Described]) -> Iterator[dict[str, str]]:
-    """Where one more step leads. web/blocks/controls.js makes the same steps."""
+    """The settings that one more step can reach. This mirrors the steps of web/blocks/controls.js."""
     now = _settings(blocks)
     for control in _controls(blocks):
         values = [value for value, _ in control.get("options", [])] or ["0", "1"]
@@ -78,13 +78,15 @@ def _reachable(blocks: Sequence[Described]) -> Iterator[dict[str, str]]:
 
 
 def _without_links(blocks: Sequence[Described]) -> list[dict[str, Any]]:
-    """A lecture in one file has no Explore to lead to."""
+    """Drop the links, because a lecture in one file has no Explore page to open."""
     kept = [block for block in blocks if block["kind"] != "Link"]
     return [{**x, "blocks": _without_links(x["blocks"])} if "blocks" in x else dict(x) for x in kept]
 
 
 def quiet(blocks: Sequence[Described]) -> list[str]:
-    """The names that the browser looks after by itself, and that change nothing else on this screen."""
+    """The names of the controls that the browser handles alone, because they change nothing else on this
+    screen.
+    """
     names: list[str] = []
     for block in within(blocks):
         if block["kind"] == "Board":

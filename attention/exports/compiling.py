@@ -28,14 +28,18 @@ def compiled(source: bytes, name: str) -> bytes:
 
 
 def repack(source: str, target: str, folder: str, imported: set[str]) -> None:
-    """A compiled file takes its source's place, except where the course shows that source."""
+    """Copy an archive, replacing each imported file by its bytecode.
+
+    Sources that the course shows stay as they are.
+    """
     with zipfile.ZipFile(HERE / source) as old, zipfile.ZipFile(HERE / target, "w") as new:
         for name in old.namelist():
             data, path = old.read(name), f"{folder}/{name}"
             if path in imported and name.endswith(".py") and not SHOWN.match(name):
                 name, data = name + "c", compiled(data, path)
             if not name.endswith("/") and (path in imported or not UNUSED.search(name)):
-                new.writestr(zipfile.ZipInfo(name), data)  # undated, so that its hash stays
+                # With no date, the archive's hash depends on its content alone.
+                new.writestr(zipfile.ZipInfo(name), data)
 
 
 def main() -> None:

@@ -18,13 +18,17 @@ IMPORTED = re.compile(rb'^import (?:.* from )?"(\.[^"]+)";$', re.MULTILINE)
 
 
 def editor_files() -> tuple[str, dict[str, bytes]]:
-    """The name of the one module to import, and every file. Their folder's name changes with them."""
+    """The name of the module to import, and all the editor's files.
+
+    Their folder is named after their content.
+    """
     files: dict[str, bytes] = {}
     while waiting := sorted(
         {*MODULES, *(x for name in files for x in _imports(name, files[name]))} - {*files}
     ):
         files |= dict(zip(waiting, npm_files(EDITOR, *(f"dist/{name}" for name in waiting)), strict=True))
-    [styles] = npm_files(EDITOR, "dist/layout.css")  # as text, since a page's policy allows no linked style
+    # Exported as text, since the page's security policy allows no linked stylesheet.
+    [styles] = npm_files(EDITOR, "dist/layout.css")
     lines = [f'export * from "./{name}";' for name in MODULES]
     files["editor.js"] = "\n".join(
         [*lines, f"export const styles = {json.dumps(styles.decode())};\n"]

@@ -51,7 +51,7 @@ def cache() -> Path:
 
 
 def fetch(pins: Sequence[Pin], done: Callable[[], object]) -> None:
-    """Only what the cache lacks needs the network."""
+    """Fill the cache, calling `done` after each pin. Only what the cache lacks needs the network."""
     for pin in pins:
         if not (pin.file.is_file() and _is_pinned(pin, pin.file.read_bytes())):
             data = _download(pin)

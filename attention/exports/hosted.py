@@ -15,14 +15,14 @@ from attention.course.lab.supply import Status
 from attention.exports import runtime
 from attention.exports.fetching import cache
 
-LISTING = "listing.json"  # written last, so that a folder which has it is whole
+LISTING = "listing.json"  # this file is written last, so a folder that has it is complete
 BUILDS_KEPT = 3  # another installation may share the cache
 
 
 class HostedRuntime:
     def __init__(self) -> None:
         self.lock = threading.Lock()
-        self.steps: int | None = None  # that are done, while it is being built
+        self.steps: int | None = None  # the steps done so far, or None when no build is running
         self.error: InputError | None = None
 
     @property
@@ -31,11 +31,11 @@ class HostedRuntime:
 
     @cached_property
     def folder(self) -> Path:
-        """The runtime holds this very package, so an upgrade needs a new one."""
+        """This version's folder. The runtime contains this package, so an upgrade needs a new one."""
         return self.served / runtime.fingerprint()
 
     def status(self) -> Status:
-        steps = self.steps  # read first, or a build that ends just now would seem never to have begun
+        steps = self.steps  # read this first, or a build that ends just now would seem never to have begun
         with suppress(OSError):
             return Status(listing=json.loads((self.folder / LISTING).read_bytes()))
         return Status(error=self.error) if steps is None else Status(share=steps / (runtime.STEPS + 1))
@@ -57,7 +57,7 @@ class HostedRuntime:
                 shutil.rmtree(old, ignore_errors=True)
         except InputError as error:
             self.error = error.kept()
-        except Exception:  # its text could show a visitor the host's paths
+        except Exception:  # an unknown error's text could show a visitor the host's paths
             logging.getLogger(__name__).exception("The lab's runtime could not be built")
             self.error = InputError("lab_host")
         finally:
@@ -68,7 +68,9 @@ class HostedRuntime:
 
 
 def _addressed(listing: dict[str, Any], folder: str) -> dict[str, Any]:
-    """From the folder that is served. Browsers may keep a file with ?v= for good: see ui/server.py."""
+    """The listing with addresses relative to the served folder. ?v= lets browsers cache a file for good: see
+    ui/server.py.
+    """
 
     def address(name: str) -> str:
         return f"{folder}/{name}?v={folder}"

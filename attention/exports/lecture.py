@@ -30,14 +30,17 @@ def shipped(name: str, lang: str) -> Path:
 
 
 def lecture_page(file: Path, lang: str | None = None) -> str:
-    """With no `lang`, the board speaks the language of the first view that names one."""
+    """A lecture file as one page. With no `lang`, it uses the language of the first view that names one."""
     return slides_page(read_slides(file, lang or "en"), lang, file.stem)
 
 
 def slides_page(
     slides: Iterable[Slide], lang: str | None, name: str, *, plotly: page.Plotly | None = None, site: str = ""
 ) -> str:
-    """`name` stands in for a title, and `site` is the way to the folder of the site that the page is on."""
+    """Slides as one page.
+
+    `name` is the title if they have none, and `site` is the relative path to the site that holds the page.
+    """
     tables, kept = Tables(), []
     views: list[object] = []
     for slide in slides:
@@ -49,7 +52,8 @@ def slides_page(
                 raise InputError("lecture_numbers", limit=page.MEGABYTES)
 
     t = Translator(lang or "en")
-    experiments: dict[str, object] = {}  # by link, as a question and its answer may share one
+    # Keyed by link, since a question's slide and its answer's may share one.
+    experiments: dict[str, object] = {}
     for index, slide in enumerate(kept):
         if isinstance(slide.shown, Experiment):
             views[index] = key = urlencode(slide.shown.link)
@@ -86,7 +90,8 @@ def _described(slide: Slide, t: Translator, site: str) -> blocks.Slide:
     def relinked(link: re.Match[str]) -> str:
         if site:
             return f'href="{site}{link["page"] + "/" if link["page"] else ""}index.html{link["query"] or ""}"'
-        return link[0] if link["host"] else ""  # with no host it leads nowhere, and stays as text
+        # A link with no host would lead nowhere, so only its text stays.
+        return link[0] if link["host"] else ""
 
     html = APP_LINK.sub(relinked, slide.html)
     if isinstance(slide.shown, Shown):

@@ -12,7 +12,8 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from attention.base.errors import InputError
 from attention.base.i18n import Translator
 
-SPACES = str.maketrans("\xa0\u3000", "  ")  # from a web page or a Chinese keyboard; Markdown knows neither
+# Markdown treats neither as a space, and they come with text from a web page or a Chinese keyboard.
+SPACES = str.maketrans("\xa0\u3000", "  ")
 # A pasted slide also begins with ---, so only lines of YAML make front matter.
 FRONT_MATTER = re.compile(
     r"\A--- *\n(?:[a-z][\w-]*|Title):(?: .*)?\n(?>(?:[\w -]+:.*|[ \t#].*|- .*|)\n)*?(?:---|\.\.\.) *$",
@@ -25,7 +26,8 @@ MARKED = re.compile(
     | \\. | (?<!`)(?P<ticks>`++)[^\n]*?(?<!`)(?P=ticks)(?!`)  # an escape or code hides the others""",
     re.VERBOSE | re.DOTALL,
 )
-FORMULA = re.compile(r"^\s|[\\^_=+<>/]")  # \[CLS\] and \[1\] are Markdown's own way to write brackets
+# Maths needs one of these signs, because \[CLS\] and \[1\] are how Markdown escapes brackets.
+FORMULA = re.compile(r"^\s|[\\^_=+<>/]")
 PARENTHESES = re.compile(r"\\\(((?:\\[^(]|[^\\])+?)\\\)")
 DEFINED_VIEW = re.compile(r"\[[^\[\]\n]+\]: *\S*(?:\?|\.json)")
 
@@ -59,7 +61,7 @@ def _heading_unless_dashes(state: StateBlock, start: int, end: int, silent: bool
 
 
 def _defined_view(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """The address of a view's label needs no blank line above it."""
+    """Accept a view's `[label]: address` even with no blank line above it."""
     begins = state.bMarks[start] + state.tShift[start]
     return bool(DEFINED_VIEW.match(state.src, begins)) and reference(state, start, end, silent)
 
@@ -74,7 +76,7 @@ def _maths_in_parentheses(state: StateInline, silent: bool) -> bool:
     return True
 
 
-# With tables, and raw HTML as text.
+# This preset has tables, and shows raw HTML as text.
 MARKDOWN = MarkdownIt("js-default", {"inline_definitions": True, "store_labels": True})
 MARKDOWN.use(dollarmath_plugin, allow_labels=False, allow_space=False, allow_digits=False, double_inline=True)
 MARKDOWN.block.ruler.at("lheading", _heading_unless_dashes)
@@ -83,7 +85,7 @@ MARKDOWN.inline.ruler.before("escape", "math_parentheses", _maths_in_parentheses
 
 
 def prepared(text: str) -> str:
-    """Without front matter and comments, and with all displayed maths between $$."""
+    """The text without front matter or comments, and with all displayed maths between $$."""
     text = re.sub(r"\r\n?", "\n", text).translate(SPACES)
     text = FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), text)
     blocks = (token.map for token in MARKDOWN.parse(text) if token.type in ("fence", "code_block"))
@@ -101,7 +103,7 @@ def prepared(text: str) -> str:
             end = closing + len("-->")
             new = "\n" * text.count("\n", start, end)
         elif found["dollars"] or (formula and (FORMULA.search(formula) or _fills_line(found))):
-            # Indented, a line such as "+ b" cannot start a list.
+            # Indent the formula's lines, so that one such as "+ b" cannot start a list.
             new = "$$" + re.sub(r"\n[ >]*", r"\g<0>" + " " * 8, formula) + "$$"
         else:
             new = found[0]

@@ -11,12 +11,13 @@ from latex2mathml.symbols_parser import convert_symbol
 from attention.base.errors import InputError, excerpt
 
 ALIGNED = re.compile(r"(?<=\\begin\{)aligned|(?<=\\end\{)aligned")  # the library knows it only as align*
-# A % starts a comment only apart from any number, in a formula that goes on below.
+# A % starts a comment only if no number stands before it and the formula goes on below.
 PERCENT = re.compile(r"(\\.|(?<!\S)(?<!\d )%.*\n)|%")
 ROW_GAP = re.compile(r"(?<=\\\\)\[-?[\d.]+ *[a-z]{2}\]")  # the library would print the [2pt] of \\[2pt]
 ESCAPED = re.compile(r"\\([%_&#$])")
 ALPHABETS = {"double-struck": r"\mathbb", "script": r"\mathcal", "fraktur": r"\mathfrak"}
-UNREAD = re.compile(r"\\[A-Za-z]+|[&}]")  # what the library passes through where it is lost
+# What the library leaves in its output when it cannot parse something.
+UNREAD = re.compile(r"\\[A-Za-z]+|[&}]")
 BRACKETS = (("(", ")"), ("[", "]"), ("{", "}"), ("|", "|"), ("‖", "‖"))
 NOT_MATHS = ("href", "style", "class", "id")
 
@@ -33,7 +34,7 @@ def mathml(latex: str, *, block: bool) -> str:
             raise InputError("lecture_command", command=excerpt(element.text))
         if element.tag == "mfrac" and len(element) != 2:
             raise refusal
-        # The library's own way to text undoes all escaping, so \text{<b>} would become markup.
+        # The library's own serialiser undoes all escaping, so \text{<b>} would become markup.
         element.text = ESCAPED.sub(r"\1", html.unescape(element.text or ""))
         element.attrib = {name: value for name, value in element.attrib.items() if name not in NOT_MATHS}
         _restyle(element)
@@ -47,7 +48,9 @@ def mathml(latex: str, *, block: bool) -> str:
 
 
 def _restyle(element: ElementTree.Element) -> None:
-    """Chromium draws only MathML Core. Say the rest with Unicode's letters, or leave it to lecture.css."""
+    """Chromium draws only MathML Core, so express the rest with Unicode's letters or with attributes for the
+    stylesheet.
+    """
     if command := ALPHABETS.get(element.get("mathvariant", "")):
         codes = [(letter, convert_symbol(f"{command}{{{letter}}}")) for letter in element.text or ""]
         element.text = "".join(chr(int(code, 16)) if code else letter for letter, code in codes)

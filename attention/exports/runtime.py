@@ -19,7 +19,7 @@ from attention.exports.fetching import EDITOR, NUMPY, PYODIDE, fetch, npm_files,
 from attention.render.scripts import HOSTS, bundle, plotly_file
 from attention.render.tables import digest
 
-# Taken from this environment. Each works without its compiled parts.
+# Libraries that are copied from this environment. Each works without its compiled parts.
 PURE = {
     "jinja2": "jinja2",
     "markupsafe": "markupsafe",
@@ -49,7 +49,10 @@ class Runtime:
 
 
 def runtime(done: Callable[[], object], extra: Mapping[str, bytes] | None = None) -> Runtime:
-    """`done` is called after each of `STEPS`. `extra` files go beside the examples' folder."""
+    """Build the runtime, calling `done` after each of `STEPS`.
+
+    `extra` files go beside the examples' folder.
+    """
     fetch(PINS, done)
     parts = dict(zip(PYODIDE_FILES, npm_files(PYODIDE, *PYODIDE_FILES.values()), strict=True))
     packages = dict(_packages()) | {f"attention/_root/{name}": data for name, data in (extra or {}).items()}
@@ -63,14 +66,15 @@ def runtime(done: Callable[[], object], extra: Mapping[str, bytes] | None = None
     worker = bundle(HOSTS / "worker.js").encode()
     listed = {part: {"name": name, "size": len(files[name])} for part, name in names.items()}
     listing: dict[str, Any] = {"worker": f"python/worker-{digest(worker)}.js", "files": listed}
-    listing["lock"] = json.loads(parts["lock"]) | {"packages": {}}  # it loads none of Pyodide's own
+    listing["lock"] = json.loads(parts["lock"]) | {"packages": {}}  # none of Pyodide's own packages is loaded
     listing["editor"], editor = editor_files()
     return Runtime(files | editor | {listing["worker"]: worker}, listing)
 
 
 def fingerprint() -> str:
-    """Of all that `runtime` is made from."""
-    made_by = [file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py"))]  # with the pins
+    """A hash of everything that `runtime` is built from."""
+    # These files hold the pinned versions.
+    made_by = [file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py"))]
     return digest(b"".join([*made_by, *(name.encode() + data for name, data in _packages())]))
 
 
@@ -87,11 +91,12 @@ def _packages() -> Iterator[tuple[str, bytes]]:
         folder = Path(spec.origin).parent
         for file in sorted(folder.rglob("*.py")):
             yield file.relative_to(folder.parent).as_posix(), file.read_bytes()
-    yield from (("plotly/__init__.py", b""), ("plotly/package_data/plotly.min.js", b""))  # filled on demand
+    # placeholders, which the worker fills when a page is saved.
+    yield from (("plotly/__init__.py", b""), ("plotly/package_data/plotly.min.js", b""))
 
 
 def _compiled(parts: Files, packages: Files) -> Files:
-    """Compiling is most of Python's start, so it is done here, by the very Pyodide that will run it."""
+    """Compile our code with the Pyodide that will run it, because compiling is most of Python's start."""
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w") as packed:
         for name, data in packages.items():
@@ -105,17 +110,17 @@ def _compiled(parts: Files, packages: Files) -> Files:
         for name, data in given.items():
             write_whole(folder / name, data)
         run("node", ["compile.mjs"], folder)
-        # Compressed as a whole, which packs tighter than file by file, and which browsers undo natively.
+        # Gzip each archive as a whole: that is smaller than file by file, and browsers unpack it natively.
         archives = {part: (folder / f"{part}.zip").read_bytes() for part in ARCHIVES}
         return {part: gzip.compress(data, mtime=0) for part, data in archives.items()}
 
 
 def licences(with_python: bool) -> str:
-    """Of all that a site holds and that others wrote."""
+    """The licences of everything in a site that others wrote."""
     texts = {"plotly.js": plotly_file().read_text("utf-8").partition("*/")[0] + "*/"} | _licences_of("plotly")
     if with_python:
         kept = Path(__file__).parent / "licences"
-        source = "github.com/pyodide/pyodide"  # its licence asks that we say where
+        source = "github.com/pyodide/pyodide"  # Pyodide's licence requires us to say where its source is
         texts[f"Pyodide {PYODIDE.version} ({source})"] = (kept / "pyodide.txt").read_text("utf-8")
         texts["Python"] = (kept / "python.txt").read_text("utf-8")
         texts[f"{EDITOR.name} {EDITOR.version}"] = npm_files(EDITOR, "LICENSE")[0].decode()

@@ -19,11 +19,11 @@ from attention.exports.views import Experiment, Shown, open_experiment, open_vie
 from attention.parsing.matrices import decode
 
 MOST_SLIDES = 200
-MEGABYTES = 1  # of Markdown, which is twice what 200 slides with the longest links need
-PICTURE_MEGABYTES = 50  # in one page
-# An address as people paste it: bare, or in a link that Markdown gives up on, as it does at a space.
+MEGABYTES = 1  # the limit on the Markdown, twice what 200 slides with the longest links need
+PICTURE_MEGABYTES = 50  # the limit on all the pictures of one page
+# An address as people paste it: bare, or in a link that Markdown rejects, as it does one with a space.
 PASTED = re.compile(r"(?P<bare>(?:https?://|file://|\?\w+=)\S+)|\[[^\[\]]*\]\s*\((?P<linked>[^\[\]\n]+)\)")
-BULLET = re.compile(r"^(?:\s*(?:>|[-*+] |\d+[.)] ))+")  # or a quote's mark
+BULLET = re.compile(r"^(?:\s*(?:>|[-*+] |\d+[.)] ))+")  # the start of a list's item or of a quotation
 
 Labels = Mapping[str, Mapping[str, Any]]  # what [text][label] leads to, as markdown-it holds it
 
@@ -33,11 +33,11 @@ class Slide:
     title: str  # its first heading, if it has one
     html: str
     shown: Shown | Experiment | None
-    line: int  # of its view, or else where it begins
+    line: int  # the line of its view, or else of its start
 
 
 def read_slides(file: Path, lang: str) -> Iterator[Slide]:
-    """One at a time, so that a caller can stop at a limit of its own."""
+    """Yield the slides one at a time, so that a caller can stop at a limit of its own."""
     text = prepared(decode(read_limited(file, MEGABYTES)))
     tokens = MARKDOWN.parse(text)
     parts = _split(tokens)
@@ -51,7 +51,8 @@ def read_slides(file: Path, lang: str) -> Iterator[Slide]:
     for part in parts:
         labels = ChainMap(_labels(part), shared)
         shown, view_line = _take_view(part, lines, labels, file.parent, lang)
-        # Read again, because the view's line was part of the paragraph, list or table beside it.
+        # Parse the slide again without the view's line, which was part of the paragraph, list or table beside
+        # it.
         first, last = _line(part[0]) - 1, max(token.map[1] for token in part if token.map)
         again = MARKDOWN.parse("\n".join(lines[first:last]) + "\n", {"references": labels.new_child()})
         prose = [token for token in again if token.type != "definition"]
@@ -60,7 +61,8 @@ def read_slides(file: Path, lang: str) -> Iterator[Slide]:
             with at_line(line):
                 _check_label(token, labels)
                 _embed(token, file.parent)
-                picture_bytes += len(str(token.attrs.get("src", ""))) * 3 // 4  # it is in base64
+                # base64 takes four characters for three bytes.
+                picture_bytes += len(str(token.attrs.get("src", ""))) * 3 // 4
                 if picture_bytes > PICTURE_MEGABYTES * 10**6:
                     raise InputError("lecture_pictures", limit=PICTURE_MEGABYTES)
         html = MARKDOWN.renderer.render(prose, MARKDOWN.options, {})
@@ -74,7 +76,7 @@ def _split(tokens: Sequence[Token]) -> list[list[Token]]:
             parts.append([])
         else:
             parts[-1].append(token)
-    # A pasted slide brings its own ---, and addresses alone make no slide.
+    # Skip empty parts: a pasted slide brings its own ---, and link definitions alone are no slide.
     return [part for part in parts if any(token.type != "definition" for token in part)]
 
 
@@ -98,13 +100,16 @@ def _check_label(token: Token, labels: Labels) -> None:
 def _take_view(
     tokens: Sequence[Token], lines: list[str], labels: Labels, folder: Path, lang: str
 ) -> tuple[Shown | Experiment | None, int]:
-    """The slide's view and its line, left blank in `lines`. Beside a board, a lesson stays a link."""
+    """The slide's view and its line, which is blanked in `lines`.
+
+    On a slide with a board, a lesson stays a link.
+    """
     shown, view_line, lessons = None, 0, []
     for start, end in _places(tokens):
         with at_line(start + 1):
             written, bullets = BULLET.subn("", "\n".join(lines[start:end]))
             address = _lone_link(written.strip(), labels)
-            if not address or (bullets and "://" in address):  # a list of links that lead somewhere
+            if not address or (bullets and "://" in address):  # a list of web links is ordinary text
                 continue
             if found := open_view(address, folder, lang):
                 if shown:
@@ -121,7 +126,7 @@ def _take_view(
 
 
 def _places(tokens: Iterable[Token]) -> Iterator[tuple[int, int]]:
-    """Where a view may stand: as a whole paragraph, or on any line of text."""
+    """The ranges of lines that may hold a view: a whole paragraph, or any one line of text."""
     for token in tokens:
         if token.type in ("paragraph_open", "tr_open") and token.map:
             start, end = token.map
@@ -158,7 +163,8 @@ def _embed(token: Token, folder: Path) -> None:
     elif token.type == "image":
         token.attrs["src"] = embedded_picture(folder, str(token.attrs["src"]))
     elif token.type == "link_open" and not str(token.attrs["href"]).startswith("#"):
-        token.attrs |= {"target": "_blank", "rel": "noopener"}  # leaving would lose each slide's state
+        # Leaving the page would lose each slide's state.
+        token.attrs |= {"target": "_blank", "rel": "noopener"}
 
 
 def _title(tokens: Sequence[Token]) -> str:

@@ -18,14 +18,14 @@ from attention.parsing.npy import read_arrays
 
 VECTORS = Options(largest=(limits.TOKENS, limits.WIDTH))
 ANSWER = Options(answer=True, largest=(limits.TOKENS, limits.TOKENS))
-WORTH_MENDING = 100_000  # characters; a refused file that is longer would only clog the box
+WORTH_MENDING = 100_000  # characters; a longer file that is refused would only clog the box
 
 
 @dataclass(frozen=True)
 class Box:
     reading: Reading | None = None
     error: InputError | None = None
-    ambiguous: bool = False  # its commas could be decimal commas
+    ambiguous: bool = False  # whether its commas could be decimal commas
 
 
 @lru_cache(maxsize=8)  # every request brings the same texts again
@@ -38,7 +38,7 @@ def read_box(text: str, options: Options) -> Box:
 
 
 def uploaded_text(name: str, data: bytes, options: Options) -> str:
-    """A file's text goes into its box, where it can be seen, mended and removed."""
+    """An uploaded file's text, which goes into its box so that it can be seen, corrected and removed."""
     text = file_text(name, data, options)
     box = read_box(text, options)
     if box.error and (len(text) > WORTH_MENDING or "\0" in text):
@@ -66,13 +66,13 @@ def file_text(name: str, data: bytes, options: Options) -> str:
 
 
 def _check_spelling(labels: tuple[str, ...]) -> None:
-    """Some of GBK's characters are valid two-byte UTF-8, but no token is a bare accent, as 只 then is."""
+    """Refuse GBK that happens to be valid UTF-8. 只 then reads as a bare accent, which no real token is."""
     if any(len(x) == 1 and len(x.encode()) == 2 and unicodedata.combining(x) for x in labels):
         raise InputError("undecodable")
 
 
 def spelled_out(values: Floats, labels: tuple[str, ...]) -> str:
-    """A box's text for numbers that were changed elsewhere."""
+    """Write numbers back as a box's text, after they were changed in the grid."""
     rows = [[write_cell(x) for x in row] for row in values.tolist()]
     if not labels:
         return "[" + ",\n ".join(f"[{', '.join(row)}]" for row in rows) + "]"

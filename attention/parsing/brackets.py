@@ -42,7 +42,8 @@ def has_brackets(text: str) -> bool:
 
 def read_brackets(written: str, options: Options) -> Reading:
     limits.check_depth(written)
-    options.check_shape(written.count("[") // 2 - limits.DEPTH, 0)  # a token such as [CLS] brings one too
+    # halved, since a token such as [CLS] also has a bracket.
+    options.check_shape(written.count("[") // 2 - limits.DEPTH, 0)
     text = SCALAR.sub(r"\1", COMMENT.sub("", written))
     text = DETAILS.sub("", CALL.sub(lambda call: ":" if call["after_label"] else "", text))
 
@@ -83,7 +84,7 @@ def _numbers(rows: list[str], shape: list[int], options: Options) -> Reading:
 
 
 def _without_shape(text: str, shape: list[int], reading: Reading) -> str:
-    """A bare (3, 2) beside the matrix could be one more row, unless it is this matrix's shape."""
+    """Remove a bare (3, 2) if it is this matrix's shape. Any other tuple could be one more row."""
     last = reading.values.size if len(shape) == 1 else reading.values.shape[1]
     return text.replace(str((*shape[:-1], last)), "")
 

@@ -28,9 +28,10 @@ NUMBER = re.compile(
     rf"[-+]?(?:{PLAIN}%?|(?:[0-9]*+{ROOT}|{PLAIN})(?:/(?:{ROOT}|{PLAIN}))?|{GROUPED}|{'|'.join(NAMED)})",
     re.IGNORECASE | re.ASCII,
 )
-LONGEST_NUMBER = 400  # characters; the largest float, written out, has 309 digits
+LONGEST_NUMBER = 400  # characters; the largest float has 309 digits when it is written out
 SPELLED_ROOT = re.compile(r"(?:\b(?:(?:np|math)\.)?sqrt|√)\(([0-9.]{1,20})\)")
-# Meant as a number, though it may not be one: 1O, ≈0.5, π, log(2), #REF!. Never taken for a word.
+# Text that is meant as a number even if it is not one: 1O, ≈0.5, π, log(2), #REF!. It is never taken for a
+# word.
 NUMBER_LIKE = re.compile(
     r"[-+(~≈<>$€£±×]{0,3}(?:\.?\d|[√∛π¼-¾⅐-⅞]|(?:sqrt|exp|log|ln|sin|cos)[(\d]|e\^|\\[a-z]?frac|\\sqrt)(?!x\w\w>)"
     r"|#[A-Z/0]{1,9}[!?]$|#N/A$"
@@ -59,7 +60,7 @@ class Reading:
     skipped: tuple[str, ...] = ()  # titles, the header and notes
     # How many decimals each cell was written with: 4 for 8.0000, 0 for 8, infinite for an exact 1/3.
     decimals: Floats = field(default_factory=lambda: np.empty((0, 0)))
-    headings: tuple[str, ...] = ()  # of the columns, where a header names each one
+    headings: tuple[str, ...] = ()  # the columns' names, if a header names each one
 
 
 def plain(text: str) -> str:

@@ -21,7 +21,9 @@ def count_headings(lines: list[str], grid: Grid, separator: str) -> int:
 
 
 def with_corner(header: list[str], headings: list[str], lines: list[str], body: Grid) -> list[str]:
-    """The header, with a name for each column, or none. pandas and R write no corner above row labels."""
+    """The header with a name for each column, or [] if the line is no header. pandas and R write no name
+    above the row labels.
+    """
     if len(headings) > 1 and len(header) == 1 and _aligned(headings[-2], lines[-1]):  # the index has a name
         return ["", *headings[-2].split()]
     if len(header) == len(body[0]):
@@ -53,7 +55,7 @@ def marked_header(lines: list[str], rulers: list[str]) -> str:
 
 
 def numbers_the_columns(line: str, body: Grid, marked: str, is_saved: bool) -> bool:
-    """pandas heads its columns 0,1,2, and a matrix may start with that very row. Refuses where in doubt."""
+    """Is this line pandas' header 0,1,2? A matrix may start with the same row, so doubt raises an error."""
     in_doubt = InputError("header_or_row", line=excerpt(line.strip()))
     if line == marked and len(body) > 1:
         if not counts_up(list(filter(None, body[0]))):  # Markdown needs a header, so a row may stand in
@@ -100,10 +102,12 @@ def _is_heading(row: list[str], below: list[str], last_row: list[str], separator
         if cells == numbers and len(cells) == len(last) - 1:
             return (labelled and separator == " ") or _has_empty_corner(row, last_row)
         if cells[1:] == numbers and cells[0].lower() in LABEL_HEADINGS and len(cells) == len(last):
-            return cells[0].lower() != "no" or not mostly_words(below)  # among words, "no" is one more
+            # Among words, "no" is a word and not "number".
+            return cells[0].lower() != "no" or not mostly_words(below)
         if cells[:-1] == numbers and cells[-1].lower() in LABEL_HEADINGS and is_word(last[-1]):
             return len(numbers) > 1
-    # "Table 2" among rows that are split on spaces. "New York 1 2" ends like a row, so it is one.
+    # "Table 2" above rows that are split on spaces is a title, but "New York 1 2" ends in numbers, so it is a
+    # row.
     if separator != " " or is_number(cells[0]):
         return False
     width = sum(map(is_number, last))

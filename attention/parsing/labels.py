@@ -8,7 +8,8 @@ from attention.parsing.named import unquoted
 
 # A column under one of these headings labels the rows, even where the labels are numbers.
 TOKEN_HEADINGS = {"", "unnamed: 0", "label", "token", "tokens", "word", "kata", "词", "词元"}
-# These too, unless it holds fractions: "no" and "key" can also be tokens that head a column of weights.
+# These headings mark labels too, unless the column holds fractions: "no" and "key" can also be tokens above
+# weights.
 INDEX_HEADINGS = {
     "#",
     "id",
@@ -32,10 +33,10 @@ PROTECTED = re.compile(r"'(?:[\W\d]|(?:true|false)$)", re.IGNORECASE)
 
 
 def take_labels(header: list[str], body: Grid) -> tuple[tuple[str, ...], list[str], Grid]:
-    """The rows' labels, and the header and body without them. Words win over row numbers."""
+    """The rows' labels, and the header and body without them. Words are preferred to row numbers."""
     labels: list[str] = []
     header, body = _without_notes(header, body)
-    for _ in range(4):  # such as a row number, an id, a position and the token
+    for _ in range(4):  # up to four columns, such as a row number, an id, a position and the token
         column = [row[0] for row in body]
         if min(map(len, body)) < 2 or not (_labels_the_rows(column, header, labels) or _truths_label(body)):
             break
@@ -45,7 +46,8 @@ def take_labels(header: list[str], body: Grid) -> tuple[tuple[str, ...], list[st
     last = [row[-1] for row in body]
     if min(map(len, body)) > 1 and _ends_the_rows(last, header):
         is_headed = bool(header) and header[-1].lower() in TOKEN_HEADINGS
-        labels = last if is_headed or not mostly_words(labels) else labels  # or else it is a column of notes
+        # Otherwise the last column holds notes.
+        labels = last if is_headed or not mostly_words(labels) else labels
         header, body = header[:-1], [row[:-1] for row in body]
     if labels and set(labels) <= ELLIPSES:
         raise InputError("cut_short")
@@ -65,7 +67,8 @@ def _labels_the_rows(column: list[str], header: list[str], found: list[str]) -> 
     heading = header[0].lower().rstrip(".") if header else None
     if mostly_words(column):
         return True
-    if found and not all(map(str.isdecimal, found)):  # the tokens are known, so only a count can follow
+    # The tokens are already found, so only a running number can follow.
+    if found and not all(map(str.isdecimal, found)):
         return heading in INDEX_HEADINGS and counts_up(column) and header[: len(found)] != found
     has_fractions = any(is_number(cell) and not cell.isdecimal() for cell in column)
     return heading in TOKEN_HEADINGS or (heading in INDEX_HEADINGS and not has_fractions)
@@ -79,14 +82,20 @@ def _truths_label(body: Grid) -> bool:
 
 
 def _ends_the_rows(column: list[str], header: list[str]) -> bool:
-    """Stricter than for the first column, since marks for blocked or missing cells gather on the right."""
+    """Is the last column one of labels?
+
+    This test is stricter than the first column's, since marks for blocked cells gather on the right.
+    """
     if header and header[-1].lower() in TOKEN_HEADINGS - {""}:
         return any(map(is_word, column))
     return mostly_words(column) and all(map(is_word, column)) and len(set(column)) > 1
 
 
 def _without_notes(header: list[str], body: Grid) -> tuple[list[str], Grid]:
-    """A column of notes has no number. Its heading tells it from the tokens, or its gaps and repeats do."""
+    """Drop columns of notes.
+
+    They hold no number, and differ from the tokens by their heading, their gaps or their repeats.
+    """
     # Padding short rows to the longest would take time in proportion to rows × columns, so they stay ragged.
     filled: list[list[str]] = [[] for _ in range(max(map(len, body)))]
     for row in body:

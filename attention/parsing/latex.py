@@ -13,7 +13,7 @@ BEGIN = re.compile(rf"\\begin{ENVIRONMENT}(?:\[[lcr]\])?(?:\{{[lcr|: ]++\}})?")
 END = re.compile(rf"\\end{ENVIRONMENT}")
 BARE_ROW = re.compile(r"& *+[-\d.]++ *+\\\\")
 ROW_END = re.compile(r"\\\\(?:\[[\w.]++\])?|\\cr\b")
-# What only sets type: maths mode, brackets, spaces, rules, and the matrix's shape.
+# Markup that changes no number: maths mode, brackets, spaces, rules, and the matrix's stated shape.
 LAYOUT = re.compile(
     r"""\$ | \\[\[\]()] | \\(?:left|right|[bB]igg?[lr]?) \ ?(?:[\[\]().]|\\[{}])
     | \\(?:begin|end)\{(?:equation|align|aligned|gather|displaymath|center)\*?\} | \\(?:label|tag)\{[^{}]*+\}
@@ -22,7 +22,8 @@ LAYOUT = re.compile(
     re.VERBOSE,
 )
 SPACE = re.compile(r"\\[,;:! ]|~")
-# Each turns part of a cell into the way that it is typed. What none of them fits is refused as no number.
+# Each rule rewrites part of a cell as it would be typed. A cell that is still no number afterwards is
+# refused.
 SPELLINGS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
@@ -62,7 +63,8 @@ def _inside(text: str, options: Options) -> tuple[str, tuple[str, ...]]:
     if not end:
         raise InputError("latex_unclosed", text=excerpt(begin[0]))
     before = _bare(text[: begin.start()]).replace("\\approx", "=").replace("&", " ").rstrip("[")
-    if not before.rstrip().endswith(("=", ":")) and "=" in before:  # in LaTeX, a new line parts nothing
+    # A new line separates nothing in LaTeX, so this would multiply the matrix.
+    if not before.rstrip().endswith(("=", ":")) and "=" in before:
         raise InputError("factor", text=excerpt(before.rpartition("=")[2].strip()))
     titles = check_before(before, options)
     check_after(_bare(text[end.end() :]).lstrip("]").replace("\\\\", ""))

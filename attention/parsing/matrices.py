@@ -48,7 +48,7 @@ def read_matrix(text: str, options: Options) -> Reading:
 
 
 def _read_beside_shape(text: str, listed: re.Match[str], options: Options) -> Reading:
-    """`Shape: [3, 2]` is set aside where it is true of the other numbers, and cannot be one more row."""
+    """Set `Shape: [3, 2]` aside if it describes the other numbers and cannot be one more row."""
     line, rest = excerpt(listed[0].strip(" ,")), text[: listed.start()] + text[listed.end() :]
     if is_transposed(listed[0]) or not A_NUMBER.search(rest):
         return _read_unwrapped(text, options)
@@ -98,7 +98,10 @@ def has_other_reading(text: str, options: Options) -> bool:
 
 
 def decode(data: bytes) -> str:
-    """UTF-8, or UTF-16 by its mark. A few labels are too little to tell any other encoding by."""
+    """Decode UTF-8, or UTF-16 with its byte order mark.
+
+    A few labels are too little text to detect any other encoding.
+    """
     limits.check_size(data)
     is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
@@ -108,7 +111,7 @@ def decode(data: bytes) -> str:
 
 
 def _check_length(text: str, options: Options) -> None:
-    """Count just far enough to refuse, before any slower work."""
+    """Refuse oversized input by a quick count, before any slower work."""
     limits.check_size(text)
     if options.largest:
         rows, columns = options.largest

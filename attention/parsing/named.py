@@ -26,7 +26,10 @@ FILLER = ' \t\n,;)}"'
 
 
 def names_between(gaps: list[str]) -> tuple[tuple[str, ...], str, str] | None:
-    """From the text around n rows: their names, and the text left before and after. None unless all fit."""
+    """Given the text around n rows, return their names and the text before and after them.
+
+    None unless every row has a name.
+    """
     first, *between, last = (gap.replace("\t", " ") for gap in gaps)
     before, _, first_name = first.rpartition("\n")
     names = [_name(NAME_BEFORE, gap) for gap in (first_name, *map(_past_the_row, between))]
@@ -39,7 +42,7 @@ def names_between(gaps: list[str]) -> tuple[tuple[str, ...], str, str] | None:
 
 
 def split_remarks(text: str) -> tuple[str, list[str]]:
-    """The text without what is remarked after its rows, and those remarks."""
+    """The text without the comments that follow its rows, and those comments."""
     remarks = []
 
     def cut(found: re.Match[str]) -> str:
@@ -64,7 +67,10 @@ def with_remarks(reading: Reading, remarks: list[str], options: Options) -> Read
 
 
 def checked(names: list[str]) -> tuple[str, ...]:
-    """Q, K and V one under another are three matrices, not three tokens."""
+    """The names without their quotes.
+
+    Q, K and V one under another are refused: they are three matrices, not three tokens.
+    """
     if len(set(names)) > 1 and {name.upper() for name in names} <= set("QKV"):
         raise InputError("another_matrix", text=names[1])
     return tuple(unquoted(name) for name in names)
@@ -78,7 +84,10 @@ def unquoted(name: str) -> str:
 
 
 def _past_the_row(gap: str) -> str:
-    """A comma that ends a row's line is filler. One that starts the next line is its token."""
+    """The text that names the next row.
+
+    A comma at the end of a line is dropped, but one that starts a line is a token.
+    """
     end_of_row, newline, next_line = gap.rpartition("\n")
     if not newline:
         return gap.lstrip(" ,;)")

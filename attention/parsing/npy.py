@@ -21,7 +21,7 @@ HEADER_FAULTS = (ValueError, TypeError, SyntaxError, tokenize.TokenError)
 
 
 def read_arrays(data: bytes, name: str = "weights") -> dict[str, NDArray[Any]]:
-    """By name, in lower case. The one array of a .npy is called `name`."""
+    """The file's arrays by their names in lower case. The one array of a .npy is called `name`."""
     limits.check_size(data)
     try:
         return _archive(data) if data.startswith(b"PK") else {name: _array(name, data)}
@@ -37,7 +37,7 @@ def _archive(data: bytes) -> dict[str, NDArray[Any]]:
         plain = (
             zipfile.ZIP_STORED,
             zipfile.ZIP_DEFLATED,
-        )  # the other kinds cannot be unpacked a little at a time
+        )  # other kinds of compression cannot be unpacked a little at a time
         if not all(x.filename.endswith(".npy") and x.compress_type in plain for x in members):
             raise InputError("npy_damaged")
         names = [member.filename.removesuffix(".npy").lower() for member in members]

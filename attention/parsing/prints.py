@@ -16,7 +16,7 @@ SIZE = r"(?:torch\.Size|TensorShape)\(\[[\d, ]*+\]\)"
 PRINTED_SIZE = re.compile(
     rf"^[\w .:=]{{0,40}}{SIZE} *+$|{SIZE}|^ *+\[\d++ rows x \d++ columns\]", re.MULTILINE
 )
-# A shape is stated on a line of its own or after the last bracket, with any words but no bare number.
+# A stated shape stands on its own line or after the last bracket. Words may surround it, but no bare number.
 BEFORE_SHAPE = r"""(?: ^[-*#\ \t]*+ (?!\d)[\w .()]{0,30}? | (?<=[\])])[,\ ]++\(? )
     (?<![a-z])(?:shape|size|bentuk|形状) [\w ()]{0,20}? [:=*\ \t]*+"""
 AFTER_SHAPE = r"(?:[^\n\[\d]|(?<=[\w=])\d|\d++(?=\ [^\W\d])){0,80}+ $"
@@ -24,7 +24,7 @@ STATED_SHAPE = re.compile(
     rf"{BEFORE_SHAPE} (?:\([\d, ]++\)|\d++\ ?[x×]\ ?\d++) {AFTER_SHAPE}",
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
-# `Shape: [3, 2]` looks like a word with its vector, so `unwrap` leaves it for the reader to weigh.
+# `Shape: [3, 2]` looks like a word with its vector, so `unwrap` leaves it for matrices.py to decide.
 LISTED_SHAPE = re.compile(
     rf"{BEFORE_SHAPE} \[(?P<sizes>(?:\d{{1,6}}+[, ]{{0,2}}+){{1,8}}+)\] {AFTER_SHAPE}",
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
@@ -48,7 +48,10 @@ def unwrap(text: str) -> str:
 
 
 def _without_quotes(text: str) -> str:
-    """Quotes around the whole text, as a string prints. Those around a cell are the csv module's."""
+    """Remove quotes around the whole text, as Python prints a string.
+
+    Quotes around one cell are left to the csv module.
+    """
     whole = text.strip()
     for quote in ('"""', "'''", '"', "'"):
         inside = whole[len(quote) : -len(quote)]
@@ -69,12 +72,15 @@ def _without_prompts(lines: list[str]) -> list[str]:
         is_title = prompt and "=" not in line and is_transposed(everything[-1])  # >>> K.T
         (typed if prompt and not is_title else printed).append(everything[-1])
     code = "".join(typed)
-    is_whole = code.count("[") == code.count("]")  # or else the other lines continue it
+    # With an open bracket, the other lines continue the typed code.
+    is_whole = code.count("[") == code.count("]")
     return printed if is_whole and any(map(A_NUMBER.search, printed)) else everything
 
 
 def _uncommented(lines: list[str]) -> list[str]:
-    """Tutorials give a result as comments, under the line that prints it."""
+    """Uncomment the lines if only comments hold numbers, as in tutorials that show a result under the line
+    that prints it.
+    """
     marks = [COMMENT_MARK.match(line) for line in lines]
     if any(A_NUMBER.search(line) for line, mark in zip(lines, marks, strict=True) if not mark):
         return lines
@@ -82,7 +88,7 @@ def _uncommented(lines: list[str]) -> list[str]:
 
 
 def _without_shapes(text: str) -> str:
-    """`size: (3, 2)` states a shape, unless it is one of several words that each have a vector."""
+    """Remove stated shapes. `size: (3, 2)` stays if it is one of several words that each have a vector."""
     text = PRINTED_SIZE.sub("", text)
     rest = STATED_SHAPE.sub(lambda line: line[0] if is_transposed(line[0]) else "", text)
     return text if "[" not in rest and TUPLE_AT_END.search(rest) else rest

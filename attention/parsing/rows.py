@@ -19,8 +19,9 @@ def split_rows(lines: list[str], options: Options) -> tuple[Grid, str]:
     grids = {separator: [_split(line, separator, options) for line in sample] for separator in SEPARATORS}
     present = [separator for separator, grid in grids.items() if any(len(row) > 1 for row in grid)]
     shares = {separator: _share_of_numbers(grids[separator]) for separator in (*present, " ")}
-    # A space may win without being present: in a single column, the only separator may belong to a title.
-    # It may not win by splitting a title such as "Table 1", where another explains the last row as well.
+    # A space is always a candidate, because in a single column the only other separator may belong to a
+    # title. It is ruled out if another separator explains the last row as well, or it would win by splitting
+    # a title such as "Table 1".
     last_rows = [list(filter(None, grids[separator][-1])) for separator in present if separator != " "]
     by_spaces = _share_of_numbers(grids[" "][-1:])
     if any(len(row) > 1 and _share_of_numbers([row]) >= by_spaces for row in last_rows):
@@ -32,7 +33,7 @@ def split_rows(lines: list[str], options: Options) -> tuple[Grid, str]:
 
 
 def _check_spaces(lines: list[str]) -> None:
-    """Where something else parts the cells too, or the space is a thin one, it may lie inside a number."""
+    """Refuse a space that may lie inside a number: a thin one, or one in a line that has another separator."""
     for line in lines:
         found = SPACED_NUMBER.search(line)
         if found and ("\t" in line.strip() or ", " in line.lstrip(", ") or " " not in found[0]):

@@ -48,7 +48,7 @@ def read_table(text: str, options: Options) -> Reading:
         raise InputError("empty")
     _check_for_factors(lines)
 
-    is_saved = text.endswith("\n")  # as programs end a table, and people seldom do
+    is_saved = text.endswith("\n")  # programs end a table with a new line, and people seldom do
     reading = read_typed_rows(lines, options) or _read_lines(lines, marked, is_saved, options)
     return replace(reading, skipped=reading.skipped + tuple(excerpt(note.strip(FILLER)) for note in notes))
 
@@ -75,7 +75,8 @@ def _read_lines(lines: list[str], marked: str, is_saved: bool, options: Options)
         raise InputError("empty")
 
     start = count_headings(lines, grid, separator)
-    if not (start and len(grid[start - 1]) == len(grid[start]) and all(grid[start - 1])):  # no names yet
+    # No header of names was found.
+    if not (start and len(grid[start - 1]) == len(grid[start]) and all(grid[start - 1])):
         start += numbers_the_columns(lines[start], grid[start:], marked, is_saved)
     header, body = (grid[start - 1] if start else []), grid[start:]
     if is_series:
@@ -108,7 +109,10 @@ def _read_body(lines: list[str], header: list[str], body: Grid, separator: str, 
 
 
 def _check_titles(titles: list[str], header: list[str], options: Options) -> None:
-    """A header is no factor if it numbers the columns, or lists tokens such as * after an empty corner."""
+    """Check each title for a factor.
+
+    A header is exempt if it numbers the columns, or lists tokens such as * after an empty corner.
+    """
     is_free = header[:1] == [""] or (bool(header) and counts_up(header))
     for title in titles[:-1] if is_free else titles:
         if not counts_up(title.split()):  # pandas' column numbers, above the name of its index
@@ -116,7 +120,7 @@ def _check_titles(titles: list[str], header: list[str], options: Options) -> Non
 
 
 def _check_rows(lines: list[str], body: Grid) -> None:
-    """Name a line that is no row at all, rather than one of its words."""
+    """Refuse a line that holds only words, quoting the whole line rather than one cell."""
     for line, row in zip(lines[1:], body[1:], strict=True):
         cells = [cell for cell in row if cell]
         if cells and all(map(is_word, cells)) and ELLIPSES.isdisjoint(cells) and len(body[0]) > 1:
@@ -124,7 +128,7 @@ def _check_rows(lines: list[str], body: Grid) -> None:
 
 
 def _check_numbering(body: Grid) -> None:
-    """`1.` and `2.` start the items of a list, but are also how NumPy prints one and two."""
+    """Refuse rows that start `1.`, `2.`: that is a numbered list, but also how NumPy prints one and two."""
     is_numbered = all(row[0] == f"{i}." for i, row in enumerate(body, 1))
     rest = [cell for row in body for cell in row[1:]]
     if is_numbered and len(body) > 1 and rest and not any(cell.endswith(".") for cell in rest):
@@ -132,7 +136,10 @@ def _check_numbering(body: Grid) -> None:
 
 
 def _check_for_factors(lines: list[str]) -> None:
-    """`1.0e+03 *` above the rows, or `/ 2` at either end, has a number and so could pass for a row."""
+    """Refuse `1.0e+03 *` above the rows, or `/ 2` at either end.
+
+    Each has a number, and could pass for a row.
+    """
     above = [line.strip(FILLER) for line in lines[:-1][:MOST_HEADINGS]]
     factors = [line for line in above if ENDS_IN_TIMES.fullmatch(line) and is_factor(line)]
     factors += [line for line in (lines[0], lines[-1]) if STARTS_WITH_OPERATOR.fullmatch(line)]
@@ -141,7 +148,10 @@ def _check_for_factors(lines: list[str]) -> None:
 
 
 def _on_one_line(cell: re.Match[str]) -> str:
-    """A spreadsheet quotes a label that it has wrapped. Two lone quotation marks may span whole rows."""
+    """Join a label that a spreadsheet wrapped and quoted.
+
+    Quoted text with numbers stays, as two lone quotation marks may span rows.
+    """
     return cell[0] if HOLDS_A_ROW.search(cell[0]) else cell[0].replace("\n", " ")
 
 

@@ -6,7 +6,7 @@ from attention.base import limits
 from attention.base.errors import InputError, excerpt
 from attention.parsing.cells import ELLIPSES, NUMBER_LIKE, Options
 
-LONGEST_TITLE = 300  # characters looked at, from each end
+LONGEST_TITLE = 300  # how many characters are examined at each end of a line
 DECORATION = re.compile(r"([-=*_#~+/]{1,80}+) ?+(.*[^-=*_#~+/ ]) ?[-=*_#~+/]+:?")  # --- Keys ---, **Q**
 SHAPE = re.compile(r"\d{1,4}[×x]\d{1,4}(?: [^\W\d][\w{},]*+){0,3}:?")  # MATLAB's 3×2, Julia's 3×2 Matrix
 ARITHMETIC = re.compile(r"(?:[-+*×·/÷@^√(){}\d.,⁰¹²³⁴-⁹⁻ ]|(?<=\d)e|\bx\b|\\[a-z]*frac|\\sqrt|sqrt)++")
@@ -39,7 +39,7 @@ LABEL = re.compile(r"(?:[^=:]*: ?)?(?:[^\W\d]\w*+,? ++(?:\d{1,3} ++)?)+")  # Key
 
 
 def check_title(line: str, options: Options) -> None:
-    """Refuse a line that is more than a title."""
+    """Refuse a title that changes what the numbers mean, by a factor or a transpose."""
     title = " ".join(_ends(line).split()).strip('",;|$ ')
     if title in ELLIPSES:
         raise InputError("cut_short")
@@ -52,13 +52,13 @@ def check_title(line: str, options: Options) -> None:
 
 
 def is_transposed(line: str) -> bool:
-    """Does it speak of one matrix, turned over?"""
+    """Does the line say that the matrix is transposed?"""
     name = TYPEFACE.sub("", _ends(line))
     return TRANSPOSE.search(name) is not None and not PRODUCT.search(name)
 
 
 def is_factor(line: str) -> bool:
-    """Arithmetic that waits for the matrix: `1.0e+03 *`, `Q = 1/√2 ×`, `scale *`."""
+    """Is the line arithmetic that applies to the matrix, such as `1.0e+03 *`, `Q = 1/√2 ×` or `scale *`?"""
     name, _, value = _ends(line).rpartition("=")
     value = value.strip()
     if not any(character.isalnum() for character in value) or SHAPE.fullmatch(value.replace(" × ", "×")):
@@ -93,7 +93,7 @@ def check_before(before: str, options: Options) -> tuple[str, ...]:
 
 
 def check_after(after: str) -> None:
-    """Anything but punctuation, such as `* 2` or `.T`, could change the numbers."""
+    """Refuse anything but punctuation after the matrix, since `* 2` or `.T` would change the numbers."""
     if after.strip(" \t\n,;)>}.。"):
         raise InputError("outside_brackets", text=excerpt(after.strip(" \t\n,;)")))
     if "..." in after:

@@ -13,11 +13,11 @@ NAMED_LINE = re.compile(r" *+(?:[-*•] ++)?(.{1,80}?) *+(?:→|->|=>|[:=≈])\s
 LEAD_IN = re.compile(r"((?!\s*+[-+.\d]).{0,80}(?:[:=≈]|\b(?:is|are|adalah|yaitu)|[是为]))\s*+(.++)")
 AND = re.compile(r"[,;]? (?:and|dan) | ?和 ?")
 BETWEEN_NUMBERS = re.compile(r"[,;]?\s++|;")
-SURELY_DECIMAL = re.compile(r"(?<!\d)0,(?:5|\d\d)|,0\d")  # 0,25 and 1,05
+SURELY_DECIMAL = re.compile(r"(?<!\d)0,(?:5|\d\d)|,0\d")  # 0,25 and 1,05 can only be decimals
 
 
 def read_typed_rows(lines: list[str], options: Options) -> Reading | None:
-    """None if the lines are not of these kinds, but a table."""
+    """Read the lines if they are typed in one of these ways. None means that they are a table."""
     if len(lines) == 1:
         return _one_line(lines[0].strip(), options)
     named = [NAMED_LINE.fullmatch(line) for line in lines]

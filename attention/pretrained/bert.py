@@ -5,7 +5,7 @@ from attention.pretrained.layers import ACTIVATIONS, Attention, Config, Shapes, 
 
 CAUSAL, ROTATES = False, False
 EMBEDDINGS = "embeddings.word_embeddings.weight"
-DEFAULTS = {  # what transformers means where a config.json is silent
+DEFAULTS = {  # transformers' values for options that a config.json leaves out
     "vocab_size": 30522,
     "max_position_embeddings": 512,
     "hidden_size": 768,

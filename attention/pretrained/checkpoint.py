@@ -1,4 +1,4 @@
-"""Load a checkpoint. All that can be refused is refused before the weights download."""
+"""Load a checkpoint. An unsupported one is refused before its weights are downloaded."""
 
 import os
 from collections import ChainMap
@@ -19,7 +19,7 @@ def load(name_or_folder: str | os.PathLike[str], *, progress: Progress | None = 
     """A GPT-2, BERT or Llama, by its Hugging Face name or from a folder. Downloads what is missing."""
     name = os.fspath(name_or_folder)
     architecture, config, vocabulary, paths = fetch(name, progress)
-    listings = {shard: _listing(name, shard) for shard in paths}  # now of the files that arrived
+    listings = {shard: _listing(name, shard) for shard in paths}  # this time from the files on disk
     sources = _sources(name, architecture, config, listings)
     mapped = ChainMap(*(tensors.map_tensors(paths[shard], listings[shard]) for shard in paths))
     weights = tensors.Tensors({key: mapped[source] for key, source in sources.items()})
@@ -31,7 +31,8 @@ def fetch(name: str, progress: Progress | None) -> tuple[ModuleType, Config, Voc
     architecture, config = read_config(name, store.read_json(name, store.CONFIG, progress))
     vocabulary = read_vocabulary(name, progress)
     shards = store.weight_files(name, progress)
-    _sources(name, architecture, config, {shard: _listing(name, shard) for shard in shards})  # only to refuse
+    # Raises if any is missing.
+    _sources(name, architecture, config, {shard: _listing(name, shard) for shard in shards})
     return architecture, config, vocabulary, {shard: store.fetch(name, shard, progress) for shard in shards}
 
 
@@ -51,7 +52,7 @@ def _sources(
     """For each tensor that the model needs, its name in the files. It must be there, with the right shape."""
     stored = {key: tensor for listing in listings.values() for key, tensor in listing.items()}
     names = {_plain(key): key for key in stored}
-    if config.get("tie_word_embeddings"):  # one table serves both ends, and a file may keep either name
+    if config.get("tie_word_embeddings"):  # the input and output tables are one, stored under either name
         for kept, dropped in ((architecture.EMBEDDINGS, LM_HEAD), (LM_HEAD, architecture.EMBEDDINGS)):
             if kept in names:
                 names.setdefault(dropped, names[kept])
@@ -72,6 +73,6 @@ def _sources(
 
 
 def _plain(key: str) -> str:
-    """Checkpoints of one architecture name the same tensor in several ways."""
+    """One name for a tensor that checkpoints of the same architecture name in several ways."""
     key = key.removeprefix("transformer.").removeprefix("bert.").removeprefix("model.")
     return key.replace("LayerNorm.gamma", "LayerNorm.weight").replace("LayerNorm.beta", "LayerNorm.bias")

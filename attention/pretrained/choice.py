@@ -37,7 +37,7 @@ def offered_name(written: str, names: Iterable[str]) -> str:
 
 
 def read_choice(link: Mapping[str, str], lang: str, problems: list[InputError]) -> Choice:
-    """A bad value is left out, and joins `problems`."""
+    """The selection that a link names. A bad value is left out, and its error is added to `problems`."""
 
     def one_of(name: str, choices: Sequence[Any], fallback: Any) -> Any:
         try:

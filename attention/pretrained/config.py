@@ -15,7 +15,7 @@ NEVER: dict[str, tuple[object, ...]] = {
     "quantization_config": (),
     "pruned_heads": ({},),
     "per_layer_config": ({},),
-}  # in any architecture
+}  # the only values that these options may have, in any architecture
 SPELLINGS = {  # other names for an option; of those present, the last wins
     "hidden_size": ("n_embd", "hidden_size"),
     "num_hidden_layers": ("n_layer", "num_hidden_layers"),
@@ -36,7 +36,7 @@ def read_config(name: str, written: Mapping[str, Any]) -> tuple[ModuleType, Conf
     def refusal(option: str, found: object) -> InputError:
         return InputError("model_option", name=name, option=option, found=excerpt(found))
 
-    if written.get("rope_scaling"):  # the older name; it replaces the newer one whole
+    if written.get("rope_scaling"):  # rope_scaling is the older name, and overrides all of rope_parameters
         written = {**written, "rope_parameters": None}
     given = _flat(written)
     for option, values in (NEVER | {"is_causal": (architecture.CAUSAL,)} | architecture.SUPPORTED).items():
@@ -63,7 +63,7 @@ def read_config(name: str, written: Mapping[str, Any]) -> tuple[ModuleType, Conf
 
 
 def _flat(written: Mapping[str, Any]) -> dict[str, Any]:
-    """The options that are set. One inside another is also listed as `outer.inner`."""
+    """The options that are set. A nested one is also listed as `outer.inner`."""
     given = dict(written)
     for outer, value in written.items():
         if isinstance(value, dict):

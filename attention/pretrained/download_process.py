@@ -1,4 +1,4 @@
-"""The process behind one of `downloads`. It reports the megabytes so far, and any error, on its output."""
+"""The process that `downloads` starts. It writes the megabytes so far, and any error, to its output."""
 
 import os
 import pickle
@@ -15,7 +15,7 @@ INTERVAL = 0.1  # seconds between two reports
 
 
 def main(name: str, patience: float) -> None:
-    constants.DOWNLOAD_CHUNK_SIZE = 2**16  # by the client's steps of 10 MB, a slow line looks like a dead one
+    constants.DOWNLOAD_CHUNK_SIZE = 2**16  # at the usual 10 MB, a slow line would look like a dead one
     arrived: dict[str, int] = {}  # bytes of each file
     outcome: list[InputError | None] = []
 
@@ -26,7 +26,7 @@ def main(name: str, patience: float) -> None:
         except InputError as error:
             outcome.append(error)
 
-    def report(error: InputError | None) -> None:  # this fails, and so ends the process, if the app has gone
+    def report(error: InputError | None) -> None:  # raises, and so ends the process, if the app has gone
         sys.stdout.buffer.write(pickle.dumps((megabytes, error)))
         sys.stdout.buffer.flush()
 

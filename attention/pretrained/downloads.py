@@ -1,7 +1,7 @@
-"""Visitors' downloads. Everyone sees the same one, and it outlasts their clicks.
+r"""Model downloads. All visitors share one for each model, and it goes on after they leave the page.
 
-Each runs `download_process` as a process, because a thread that waits on the network cannot be stopped.
-They run one at a time: several would only share the line, and each needs its own memory.
+Each runs `download_process` as a process, because a thread that waits on the network cannot be stopped. They
+run one at a time: several would only share the line, and each needs its own memory.
 """
 
 import atexit

@@ -7,7 +7,7 @@ from attention.pretrained.layers import ACTIVATIONS, Attention, Config, Shapes, 
 
 CAUSAL, ROTATES = True, False
 EMBEDDINGS = "wte.weight"
-DEFAULTS = {  # what transformers means where a config.json is silent
+DEFAULTS = {  # transformers' values for options that a config.json leaves out
     "vocab_size": 50257,
     "max_position_embeddings": 1024,
     "hidden_size": 768,

@@ -1,4 +1,4 @@
-"""All that talks to the model hub, through its own client."""
+"""Every request to the model hub, made through its own client."""
 
 import errno
 import io
@@ -10,7 +10,7 @@ from typing import Any
 
 from attention.base.errors import InputError
 
-Progress = Callable[[str, int], object]  # is told a file, and how many of its bytes have arrived
+Progress = Callable[[str, int], object]  # called with a file's name and the bytes that have arrived
 Listing = dict[str, tuple[str, tuple[int, ...]]]  # each tensor's type and shape, in the order of the file
 DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EACCES, errno.EROFS, errno.ENOTDIR)
 
@@ -29,7 +29,7 @@ def has_file(name: str, file: str) -> bool:
 
 
 def list_tensors(name: str, file: str) -> Listing:
-    """From the first bytes of the file, without downloading the rest."""
+    """List a file's tensors from its first bytes, without downloading the rest."""
     from huggingface_hub import HfApi
 
     with _explained(name, file):
@@ -38,7 +38,7 @@ def list_tensors(name: str, file: str) -> Listing:
 
 
 def download(name: str, file: str, progress: Progress | None) -> Path:
-    """The client keeps a file out of its cache until it is whole."""
+    """Download a file into the hub's cache. The client keeps it out of there until it is whole."""
     from huggingface_hub import hf_hub_download
 
     with _explained(name, file):
@@ -81,14 +81,15 @@ def one_bar(file: str, progress: Progress | None) -> Any:
 def _explained(name: str, file: str) -> Iterator[None]:
     try:
         yield
-    except Exception as error:  # the network, the disk and the client each have their own
+    except Exception as error:  # the network, the disk and the client each raise their own kinds
         raise _explanation(name, file, error) from error
 
 
 def _explanation(name: str, file: str, error: BaseException) -> InputError:
     from huggingface_hub import errors
 
-    if isinstance(error, errors.LocalEntryNotFoundError):  # the client's word for most failed first requests
+    # The client wraps most failed first requests in this.
+    if isinstance(error, errors.LocalEntryNotFoundError):
         error = error.__cause__ or errors.OfflineModeIsEnabled()
     if isinstance(error, errors.OfflineModeIsEnabled):
         return InputError("model_offline", name=name)
@@ -107,12 +108,12 @@ def _explanation(name: str, file: str, error: BaseException) -> InputError:
 
 
 def remove_orphans(name: str) -> None:
-    """A download that was killed leaves its file behind, and the client never resumes one."""
+    """Delete the partial files of killed downloads, which the client never resumes."""
     from filelock import FileLock
     from huggingface_hub import constants
 
     cache, folder = Path(constants.HF_HUB_CACHE), f"models--{name.replace('/', '--')}"
     for part in (cache / folder).glob("blobs/*.incomplete"):
         lock = cache / ".locks" / folder / f"{part.name.partition('.')[0]}.lock"
-        with suppress(OSError), FileLock(lock, timeout=0):  # a download that is still alive holds this
+        with suppress(OSError), FileLock(lock, timeout=0):  # a running download holds this lock
             part.unlink()

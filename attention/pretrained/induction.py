@@ -9,10 +9,10 @@ from attention.pretrained.ranking import best_heads, counted_cells, head_scores,
 from attention.pretrained.run import Head, Run
 
 WORDS = "Words: lamp river seven cloud fork tiger paper lamp river seven cloud fork"
-HEADS = 4  # how many are switched off
+HEADS = 4  # how many heads are switched off
 STANDS_OUT = 2  # an induction head scores over this many times what a head can score by accident
 FAINT = 0.05  # below this chance, the model hardly expects the repeat at all
-CLEAR = 0.2  # a change or a gap smaller than this share of the first chance is called small
+CLEAR = 0.2  # a change below this share of the trained model's chance is called small
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Setup:
 
 
 def set_up(trained: Run) -> Setup | None:
-    """None if the text does not end on a repeat."""
+    """Find the expected token and the best induction heads. None if the text does not end on a repeat."""
     words, scores = word_keys(trained), head_scores(trained, "induction")
     [copies] = np.nonzero(words[:-1] == words[-1])
     if scores is None or not len(copies):
@@ -59,7 +59,7 @@ def effect(before: float, after: float) -> str:
 
 
 def verdict(before: float, without_best: float, without_others: float) -> str:
-    """Whose loss cost the answer more, as a message key."""
+    """Which set of heads mattered more to the answer, as a message key."""
     if "falls" not in (effect(before, without_best), effect(before, without_others)):
         return "neither"
     if abs(without_best - without_others) <= CLEAR * before:

@@ -28,7 +28,7 @@ class Attention:
     scale: bool
     fill: float
     on: Mask  # (layers, heads)  False for a head that is switched off
-    stop_at: int | None = None  # nothing is computed after this layer's heads
+    stop_at: int | None = None  # the pass ends after this layer's heads
     kept: list[tuple[Floats, Floats, Floats, Floats]] = field(default_factory=list)  # Q, K, V and weights
 
     def __call__(self, x: Floats, w_q: Floats, w_k: Floats, w_v: Floats, **options: Any) -> Floats:

@@ -7,7 +7,7 @@ from attention.pretrained.layers import Attention, Config, Shapes, Weights, proj
 
 CAUSAL, ROTATES = True, True
 EMBEDDINGS = "embed_tokens.weight"
-DEFAULTS = {  # what transformers means where a config.json is silent
+DEFAULTS = {  # transformers' values for options that a config.json leaves out
     "vocab_size": 32000,
     "max_position_embeddings": 2048,
     "hidden_size": 4096,

@@ -41,11 +41,11 @@ class Model:
 
     @property
     def generates(self) -> bool:
-        return LM_HEAD in iter(self.tensors)  # without fetching it
+        return LM_HEAD in iter(self.tensors)  # iter() checks the name without loading the tensor
 
     @property
     def token_limit(self) -> int:
-        """For a text that a visitor types. Special tokens count."""
+        """The most tokens in a text that a visitor types, special tokens included."""
         return min(limits.MODEL_TOKENS, self.config["max_position_embeddings"])
 
     @property
@@ -68,7 +68,7 @@ class Model:
         return ids
 
     def _odd_tokens(self, ids: list[int], t: Translator) -> str:
-        """Explains the tokens that are no part of a word."""
+        """A note that explains the tokens which are no part of a word."""
         vocabulary, notes = self.vocabulary, []
         if special := sorted(vocabulary.special.intersection(ids) - {vocabulary.unknown}):
             notes.append(t("models.special", tokens=" ".join(vocabulary.labels(special))))
@@ -131,7 +131,7 @@ class Model:
         return softmax(self.tensors[LM_HEAD] @ run.last)
 
     def checked_heads(self, heads: Iterable[Head]) -> tuple[Head, ...]:
-        """In order, and each once."""
+        """The heads, sorted and without repeats. One that the model lacks is refused."""
         try:
             pairs = {(operator.index(layer), operator.index(head)) for layer, head in heads}
         except (TypeError, ValueError):
@@ -144,5 +144,5 @@ class Model:
 
 
 def short_name(name: str) -> str:
-    """The last part of a name or folder: all that visitors and links see."""
+    """The last part of a model's name or folder, which is all that visitors and links see."""
     return os.path.basename(os.path.abspath(name))

@@ -14,7 +14,7 @@ GPT2, SMOLLM, MINILM, MULTILINGUAL, PARAPHRASE = (
     "google-bert/bert-base-multilingual-cased",
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
 )
-# To state before any request is made.
+# Each model's size, so that a page can state it without asking the hub.
 MEGABYTES = {GPT2: 354, SMOLLM: 271, MINILM: 91, MULTILINGUAL: 716, PARAPHRASE: 480}
 
 _loading: dict[str, threading.Lock] = {}  # one for each model, so that a slow load holds up no other
@@ -22,7 +22,7 @@ _load_once = cache(load)
 
 
 def offered() -> dict[str, str]:
-    """Names or folders, by their short names."""
+    """Each offered model's hub name or folder, by its short name."""
     listed = os.environ.get("ATTENTION_MODELS", ",".join(MEGABYTES)).split(",")
     return {short_name(name): name for name in map(str.strip, listed) if name}
 

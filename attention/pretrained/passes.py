@@ -1,6 +1,6 @@
-"""The passes that visitors ask for. They run one at a time, and the latest results are shared.
+r"""The passes that visitors ask for. They run one at a time, and the latest results are shared.
 
-One pass already uses every core. Several at once only fight for them, and each needs its own memory.
+One pass already uses every core. Several at once would be no faster, and each needs its own memory.
 """
 
 import threading
@@ -17,13 +17,13 @@ from attention.sentence.sentence import Sentence
 from attention.sentence.settings import Settings
 
 KEPT_BYTES = 128_000_000  # ten runs of 128 tokens through distilgpt2, or over a hundred of a short sentence
-PATIENCE = 0.3  # seconds between two reports to whoever waits
-Waiting = Callable[[int], object]  # is told how many passes are ahead; if it raises, the wait is given up
+PATIENCE = 0.3  # seconds between two reports to a waiting visitor
+Waiting = Callable[[int], object]  # called with the number of passes ahead; raising ends the wait
 
 
 @dataclass(frozen=True)
 class Pass:
-    """All that decides a result."""
+    """Everything that a pass's result depends on."""
 
     model: Model
     ids: tuple[int, ...]
@@ -38,13 +38,16 @@ class _Job:
 
 
 _lock = threading.Lock()  # guards _jobs and _kept
-_jobs: dict[Pass, _Job] = {}  # those not yet finished, in their order
+_jobs: dict[Pass, _Job] = {}  # the unfinished passes, in order
 _worker = ThreadPoolExecutor(max_workers=1, thread_name_prefix="model")
 
 
 @cache
 def _kept() -> Any:
-    """Runs and next-token chances are kept apart, as a comparison needs only the chances, which are small."""
+    """The cache of results.
+
+    Next-token chances have their own entries, since a comparison needs only those.
+    """
     from cachetools import LRUCache
 
     return LRUCache(KEPT_BYTES, getsizeof=lambda result: result.nbytes)
@@ -66,8 +69,8 @@ def next_chances(asked: Pass, waiting: Waiting | None = None) -> Floats:
 
 @lru_cache(maxsize=128)  # at most 200 kB each, for heads 64 wide
 def head(model: Model, text: str, layer: int, head: int) -> Sentence:
-    """`Model.head`, in its turn."""
-    model.checked_ids(text)  # a refusal need not wait
+    """`Model.head`, queued behind the other passes."""
+    model.checked_ids(text)  # refuse a bad text without queueing
     return _worker.submit(model.head, text, layer, head).result()
 
 
@@ -87,7 +90,7 @@ def _queue(asked: Pass, waiting: Waiting | None) -> tuple[Run, Floats | None]:
     finally:
         with _lock:
             job.waiters -= 1
-            if not job.waiters and job.future.cancel():  # everyone has moved on, and it has not begun
+            if not job.waiters and job.future.cancel():  # nobody waits for it, and it has not begun
                 del _jobs[asked]
 
 

@@ -24,10 +24,10 @@ def head_scores(run: Run, habit: str, pair: tuple[int, int] = (0, 0)) -> Floats 
 
 
 def counted_cells(run: Run, habit: str) -> Mask:
-    """The cells that this habit explains and no other does, so that no head scores for something else.
+    r"""The cells that count toward a habit: those that it explains and no other habit does.
 
-    Most heads rest on the first token or on a separator when they have nothing to find. So a repeat of
-    the first token says nothing about "same", and in "a b a" a look at b may be "previous" or "induction".
+    Most heads rest on the first token or on a separator when they have nothing to find. So a repeat of the
+    first token says nothing about "same", and in "a b a" a look at b may be "previous" or "induction".
     """
     i, j = np.indices(run.allowed.shape)
     resting = (j == 0) | run.special[j]
@@ -40,7 +40,7 @@ def counted_cells(run: Run, habit: str) -> Mask:
         "itself": j == i,
         "first": resting,
         "previous": j == i - 1,
-        "same": (j < i) & (words[j] == words[i]) & is_word[j],  # an earlier copy, which any model can see
+        "same": (j < i) & (words[j] == words[i]) & is_word[j],  # an earlier copy of the word
         "induction": (j > 0) & (j < i) & (words[j - 1] == words[i]) & is_word[j],  # what followed that copy
     }
     alone = np.sum(list(explains.values()), axis=0) == 1
@@ -48,7 +48,7 @@ def counted_cells(run: Run, habit: str) -> Mask:
 
 
 def word_keys(run: Run) -> NDArray[np.str_]:
-    """Equal where two tokens are the same word, as "The" and " the" are."""
+    """A key for each token, equal for tokens that are the same word, as "The" and " the" are."""
     return np.array([token.strip().casefold() or token for token in run.tokens])
 
 

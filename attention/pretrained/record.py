@@ -1,4 +1,4 @@
-"""Record real heads into sentences/, for those without the models.
+r"""Record real heads into sentences/, for visitors who have not downloaded the models.
 
 Run `python -m attention.pretrained.record`.
 """

@@ -9,12 +9,12 @@ from attention.base.i18n import LANGUAGES, Translator
 from attention.sentence.sentence import Sentence
 from attention.sentence.settings import Settings
 
-Head = tuple[int, int]  # its layer, and its place in that layer
+Head = tuple[int, int]  # a layer, and a head's index in it
 
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    name: str  # the model's, without its owner or folder
+    name: str  # the model's short name
     ids: list[int]
     tokens: list[str]
     off: tuple[Head, ...]  # these heads' outputs were zeroed
@@ -25,7 +25,7 @@ class Run:
     q: Floats = field(repr=False)  # (layers, heads, T, d)
     k: Floats = field(repr=False)  # (layers, kv_heads, T, d)
     v: Floats = field(repr=False)  # (layers, kv_heads, T, d)
-    rotated: bool = field(repr=False)  # q and k are as RoPE left them
+    rotated: bool = field(repr=False)  # whether q and k have been turned by RoPE
     last: Floats = field(repr=False)  # (width,)  the last token's final state; empty after an early stop
 
     @property

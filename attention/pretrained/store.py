@@ -15,14 +15,14 @@ TOKENIZER_CONFIG = "tokenizer_config.json"  # a model need not have one
 
 
 def on_disk(name: str, file: str) -> Path | None:
-    """The file, if it can be had without the network."""
+    """The file's path, if it is in the model's folder or already downloaded."""
     if Path(name).is_dir():
         return path if (path := Path(name) / file).is_file() else None
     from huggingface_hub import try_to_load_from_cache
 
     try:
         cached = try_to_load_from_cache(name, file)
-    except ValueError:  # not even the form of a name
+    except ValueError:  # the name is not a valid hub name
         return None
     return Path(cached) if isinstance(cached, str) else None
 
@@ -60,7 +60,10 @@ def weight_files(name: str, progress: Progress | None = None) -> list[str]:
 
 
 def tokenizer_options(name: str, progress: Progress | None) -> dict[str, Any]:
-    """A model that is ready does not ask the hub whether it has any, so that it loads offline."""
+    """The model's tokenizer_config.json, if any.
+
+    A downloaded model never asks the hub, so it loads offline.
+    """
     exists = on_disk(name, TOKENIZER_CONFIG) or (not is_ready(name) and hub.has_file(name, TOKENIZER_CONFIG))
     return read_json(name, TOKENIZER_CONFIG, progress) if exists else {}
 
@@ -87,7 +90,7 @@ def damaged(name: str, file: str) -> InputError:
     path = on_disk(name, file)
     if path and not Path(name).is_dir():
         with suppress(OSError):
-            path.resolve().unlink()  # the cache holds a link; without this it would link the same bytes again
+            path.resolve().unlink()  # the cache's entry is only a link to these bytes
             path.unlink(missing_ok=True)
             return InputError("model_discarded", name=name, file=file)
     return InputError("model_damaged", name=name, file=file)

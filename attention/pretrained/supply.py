@@ -24,18 +24,18 @@ class Found:
 
 @dataclass(frozen=True)
 class Missing:
-    """What must be downloaded first."""
+    """A model that must be downloaded first."""
 
-    megabytes: float | None  # None if that is not known
-    done: float | None = None  # None unless it is on its way
+    megabytes: float | None  # None if the size is not known
+    done: float | None = None  # the megabytes received; None unless a download is running
     error: InputError | None = None
 
 
 class Supply(Protocol):
-    """A model goes by its short name."""
+    """A source of real heads. Each `name` is a model's short name."""
 
     on_server: bool
-    usual: str  # the one that Explore offers; empty if there is none
+    usual: str  # the model that Explore offers; empty if there is none
 
     def names(self) -> list[str]: ...
     def to_download(self, name: str, layer: int) -> Missing | None: ...
@@ -45,7 +45,7 @@ class Supply(Protocol):
 
 
 class OnServer:
-    """One download serves every visitor, and begins only at `start`."""
+    """The app's `Supply`. One download serves every visitor, and begins only when `start` is called."""
 
     on_server = True
 
@@ -80,7 +80,7 @@ class OnServer:
 
 
 def readable(sentence: Sentence) -> Sentence:
-    """The pieces of one word get hyphens, as in trop- -hy. WordPiece has its own ##."""
+    """The sentence with hyphens between the pieces of a word, as in trop- -hy. WordPiece has its own ##."""
     tokens = sentence.tokens
     joins = [bool(re.match(LETTER, a[-1:]) and re.match(LETTER, b)) for a, b in pairwise(tokens)]
     if not any(joins) or not any(token.startswith(" ") for token in tokens):

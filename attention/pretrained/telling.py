@@ -35,10 +35,10 @@ HEADS = (
 
 
 def telling_heads(name: str) -> tuple[TellingHead, ...]:
-    """By a model's name, long or short. Only one model has been measured."""
+    """The featured heads of a model, by its long or short name. Only one model has been measured."""
     return HEADS if short_name(name) == short_name(PARAPHRASE) else ()
 
 
 def opening_head(name: str) -> Head:
-    """The first telling head, since a pronoun that looks at its noun is what visitors come to see."""
+    """The head to show first: the pronoun head, where the model has featured heads."""
     return next((telling.head for telling in telling_heads(name)), (0, 0))

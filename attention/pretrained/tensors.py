@@ -15,12 +15,12 @@ from attention.base.arrays import Floats
 from attention.pretrained.hub import Listing
 
 FLOATS = ("F16", "BF16", "F32", "F64")
-CHUNK = 2**22  # bytes to widen at a time
+CHUNK = 2**22  # bytes converted to float32 at a time
 
 
 @dataclass(frozen=True, eq=False)
 class Tensors(Mapping[str, Floats]):
-    """Always float32. A tensor that is mapped as another type is widened for each use, and not kept."""
+    """A model's tensors, always as float32. One of another type is converted at each use, and not kept."""
 
     mapped: Mapping[str, NDArray[Any]]
 
@@ -35,7 +35,7 @@ class Tensors(Mapping[str, Floats]):
 
 
 def list_tensors(path: Path) -> Listing | None:
-    """None if the file is damaged. safetensors checks it, but its own loader would copy each tensor."""
+    """List a file's tensors, or None if it is damaged. safetensors' own loader would copy every tensor."""
     from safetensors import SafetensorError, safe_open
 
     try:
@@ -47,12 +47,14 @@ def list_tensors(path: Path) -> Listing | None:
 
 
 def map_tensors(path: Path, listing: Listing) -> dict[str, NDArray[Any]]:
-    """Read-only views on one map: of the file if BLAS can use it as it is, or else of a copy that it can."""
+    """Map the tensors read-only: from the file if it holds aligned float32, and otherwise from a copy that
+    does.
+    """
     with path.open("rb") as file:
         start = 8 + int.from_bytes(file.read(8), "little")
     widened = {key: ("F32" if kind in FLOATS else kind, shape) for key, (kind, shape) in listing.items()}
     if start % 4 or widened != listing:
-        with suppress(OSError):  # with no disk to spare, be slower
+        with suppress(OSError):  # if the copy cannot be written, convert at each use
             return _views(_float32_copy(path, start, listing), 0, widened)
     return _views(path, start, listing)
 
@@ -81,8 +83,10 @@ def _size(kind: str, shape: tuple[int, ...]) -> int:
 
 
 def _float32_copy(path: Path, start: int, listing: Listing) -> Path:
-    """NumPy would copy a 16-bit matrix before every product, and one that starts at an odd address, as in
-    older files. So that copy is made once, and kept beside the downloads."""
+    r"""The path of a float32 copy of the file, which is made once and kept beside the downloads.
+
+    Without it, NumPy would copy a 16-bit or an unaligned matrix before every product.
+    """
     from filelock import FileLock
     from huggingface_hub import cached_assets_path
 
@@ -90,7 +94,7 @@ def _float32_copy(path: Path, start: int, listing: Listing) -> Path:
     copy = cached_assets_path("attention-explorer") / hashlib.sha256(version.encode()).hexdigest()[:16]
     if copy.exists():
         return copy
-    part = copy.with_suffix(".part")  # nobody maps half a copy, and the next try overwrites one
+    part = copy.with_suffix(".part")  # written under another name, so that half a copy is never mapped
     with FileLock(copy.with_suffix(".lock")):
         try:
             if not copy.exists():

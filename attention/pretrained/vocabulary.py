@@ -15,10 +15,10 @@ from attention.pretrained.labels import byte_labels, from_byte_level, from_sente
 class Vocabulary:
     tokenizer: Any
     to_bytes: Callable[[str], bytes] | None  # None where tokens are spelled as they read, as WordPiece's are
-    added: frozenset[int]  # whole strings, which are spelled as they read in any vocabulary
+    added: frozenset[int]  # the ids of added tokens, which are spelled as they read
     special: frozenset[int]  # [CLS], <s> and the like
-    separator: int | None  # ends the first sentence of a pair, if the second is marked as another segment
-    unknown: int | None  # stands for characters that have no token
+    separator: int | None  # the id that ends a pair's first sentence, if segments are marked
+    unknown: int | None  # the id of characters that have no token
 
     def encode(self, text: str) -> list[int]:
         whole_characters = text.encode(errors="replace").decode()
@@ -28,7 +28,7 @@ class Vocabulary:
         return ids
 
     def labels(self, ids: Sequence[int]) -> list[str]:
-        """One for each token."""
+        """A readable label for each token."""
         return byte_labels([self._piece(int(i)) for i in ids])
 
     def text(self, ids: Sequence[int]) -> str:
@@ -48,12 +48,12 @@ def read_vocabulary(name: str, progress: Progress | None) -> Vocabulary:
     path = store.fetch(name, store.TOKENIZER, progress)
     try:
         tokenizer = Tokenizer.from_file(str(path))
-        tokenizer.no_padding()  # whatever the file asks for
+        tokenizer.no_padding()  # tokenizer.json may have turned these on
         tokenizer.no_truncation()
         sample = "".join(tokenizer.encode("a a é").tokens)
         pair = tokenizer.encode("a", "a")
     except Exception as error:  # the library raises no narrower kind
-        store.read_json(name, store.TOKENIZER)  # is it damaged, or whole and of a kind that we cannot use?
+        store.read_json(name, store.TOKENIZER)  # raises its own error if the file is damaged
         raise InputError("model_tokenizer", name=name, reason=excerpt(error, 120)) from None
 
     # Any architecture may come with any tokenizer, so see how this one spells a space and an accent.
@@ -68,7 +68,7 @@ def read_vocabulary(name: str, progress: Progress | None) -> Vocabulary:
 
 
 def _unknown(tokenizer: Any) -> int | None:
-    if not hasattr(tokenizer.model, "unk_token"):  # a Unigram, which names it only when it is written out
+    if not hasattr(tokenizer.model, "unk_token"):  # a Unigram gives this id only in its JSON
         return json.loads(tokenizer.to_str())["model"]["unk_id"]
     return tokenizer.token_to_id(tokenizer.model.unk_token) if tokenizer.model.unk_token else None
 
@@ -99,7 +99,7 @@ def _check_options(name: str, tokenizer: Any, options: dict[str, Any]) -> None:
         spellings = {str(i): token for token, i in tokenizer.get_vocab().items()}
         pairs += [(f"added_tokens_decoder.{i}", token, spellings.get(i)) for i, token in added.items()]
     for option, written, done in pairs:
-        said = written.get("content") if isinstance(written, dict) else written  # a token, with its flags
+        said = written.get("content") if isinstance(written, dict) else written  # a token may be an object
         if said is not None and said != done:
             details = {"option": excerpt(option), "said": excerpt(said), "done": excerpt(done)}
             raise InputError("model_tokenizer_option", name=name, **details)

@@ -24,7 +24,9 @@ MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
 
 @dataclass(frozen=True)
 class Text:
-    """Make it with `prose`, `plain`, `notice` or `table`, which keep users' text from becoming written."""
+    """Safe HTML. Make it with `prose`, `plain`, `notice` or `table`, which keep users' text from becoming
+    markup.
+    """
 
     html: str
     style: str = ""
@@ -44,11 +46,11 @@ class Plots:
 
 @dataclass(frozen=True)
 class Board:
-    """Its view is part of the page's state, under the names that a link gives it."""
+    """The switches, the heatmap and the row. Its view is in the page's state, under a link's names."""
 
     payload: Payload
     tables: Mapping[str, Table]
-    file: str = ""  # the sentence file, if the state does not hold it as `numbers`; saving needs no host
+    file: str = ""  # the sentence file, unless the state holds it as `numbers`
     in_address: bool = True
 
 
@@ -68,19 +70,19 @@ class Choice(Generic[T]):
     options: Mapping[T, str]
     value: T | None  # None shows the label as a prompt
     style: Literal["segments", "menu", "list", "slider"] = "segments"
-    labelled: bool = True  # otherwise the label is only spoken
-    quiet: bool = False  # it only shows and hides groups, so Python need not be asked
+    labelled: bool = True  # if False, only screen readers get the label
+    quiet: bool = False  # whether it only shows and hides groups, which needs no request
 
 
 @dataclass(frozen=True)
 class Point:
-    """To drag in the plane that is the first figure among `blocks`. Its values are spelled "x,y"."""
+    """A point to drag in the first figure among `blocks`, which is a plane. Its values are spelled "x,y"."""
 
     name: str
     label: str
     options: Sequence[str]  # a square grid, evenly spaced
     value: str
-    span: tuple[float, float]  # of the plane
+    span: tuple[float, float]  # the range of both axes
     blocks: Sequence["Shown"]
 
 
@@ -90,7 +92,7 @@ class Switch:
     label: str
     value: bool
     help: str = ""
-    style: Literal["switch", "checkbox", "expander"] = "switch"  # an expander is quiet
+    style: Literal["switch", "checkbox", "expander"] = "switch"  # an expander needs no request
 
 
 @dataclass(frozen=True)
@@ -114,7 +116,7 @@ class Field:
 
 @dataclass(frozen=True)
 class Upload:
-    """Its step is the file's name, a line break, and its bytes in base64."""
+    """A file picker. Its step is the file's name, a line break, and its bytes in base64."""
 
     name: str
     label: str
@@ -128,7 +130,7 @@ class Cells:
     label: str
     rows: Sequence[Sequence[str]]  # each begins with its token
     columns: Sequence[str]
-    corner: tuple[int, int] = (0, 0)  # the rows and columns that are left out before these
+    corner: tuple[int, int] = (0, 0)  # how many rows and columns are left out before these
     marked: Sequence[tuple[int, int]] = ()
     # An answer's tokens cannot be edited. An unsigned one gets a phone's keypad, which may have no minus.
     style: Literal["editor", "signed", "unsigned"] = "editor"
@@ -137,14 +139,14 @@ class Cells:
 
 @dataclass(frozen=True)
 class Button:
-    """Its step is `value`. With `up_to`, each press counts one further from `value` instead."""
+    """A button whose step is `value`. With `up_to`, each press counts one further from `value` instead."""
 
     name: str
     label: str
     value: str | int = "1"
     up_to: int | None = None
-    wraps: bool = False  # after `up_to` comes 0
-    resets: Sequence[str] = ()  # these go back to their defaults
+    wraps: bool = False  # whether 0 follows `up_to`
+    resets: Sequence[str] = ()  # the controls that a press puts back to their defaults
     style: Literal["", "primary", "plain"] = ""
     enabled: bool = True
 
@@ -164,20 +166,20 @@ class Link:
     parameters: Mapping[str, str] | None  # None leads back to where the visitor was on that page
     style: Literal["", "button", "primary", "chip", "here"] = ""
     name: str = ""
-    stop: str = ""  # of the course's path; the link has a tick while that is done
-    finishes: str = ""  # the stop that following it finishes
+    stop: str = ""  # a stop of the course's path; the link is ticked once that is done
+    finishes: str = ""  # the stop that a click on the link marks as done
 
 
 @dataclass(frozen=True)
 class Done:
-    """It shows nothing. Once it is on a screen, the browser keeps the stop of this name as done."""
+    """An invisible block. Once it is on a screen, the browser records the stop of this name as done."""
 
     name: str
 
 
 @dataclass(frozen=True)
 class Tally:
-    """How much of the path is done, the way on to the first stop that is not, and a button to clear it."""
+    """Progress on the path, a link to the first stop that is not done, and a button to clear the progress."""
 
     stops: Sequence[tuple[str, str, Mapping[str, str]]]  # each one's name, page and parameters
     words: Mapping[str, str]
@@ -185,7 +187,7 @@ class Tally:
 
 @dataclass(frozen=True)
 class Download:
-    """A file that the screen writes when it is asked for the one called `name`."""
+    """A download button. A click asks the page for its file called `name`."""
 
     name: str
     label: str
@@ -194,7 +196,7 @@ class Download:
 
 @dataclass(frozen=True)
 class Progress:
-    """While it shows, the browser asks again every so often."""
+    """A progress bar. While it is on screen, the browser repeats its request every so often."""
 
     label: str
     share: float
@@ -204,7 +206,7 @@ class Progress:
 class Group:
     blocks: Sequence["Shown"]
     style: Literal["stack", "row", "columns", "box"] = "stack"
-    name: str = ""  # keeps it apart from the groups that come and go around it
+    name: str = ""  # identifies the group when others appear or vanish around it
     when: tuple[str, str] | None = None  # it shows only while that control has that value
 
 
@@ -221,10 +223,10 @@ class Lab:
 
     name: str
     starter: str
-    file: str  # to save the code as
-    seconds: int  # after which a run is stopped
+    file: str  # the name under which the code is saved
+    seconds: int  # the time after which a run is stopped
     words: Mapping[str, str]
-    runtime: Mapping[str, Any] | None = None  # an app's; a site has its own
+    runtime: Mapping[str, Any] | None = None  # where the app keeps its Python; None on a site
 
 
 @dataclass(frozen=True)
@@ -234,7 +236,7 @@ class Tour:
     about: str
     steps: Sequence[tuple[str, str, str]]  # the control to work, the value to reach if any, and what to say
     words: Mapping[str, str]  # start, skip, leave, end and onward
-    onward: Mapping[str, str]  # the lesson that it ends at
+    onward: Mapping[str, str]  # the link to the lesson where the tour ends
 
 
 @dataclass(frozen=True)
@@ -249,9 +251,9 @@ class Deck:
     """Slides that take the whole screen. Moving to one makes a step with its number."""
 
     name: str
-    html: str  # of all the slides, from `slides`
+    html: str  # all the slides, from `slides`
     current: int
-    blocks: Sequence["Shown"]  # on the current one
+    blocks: Sequence["Shown"]  # the live blocks of the current slide
 
 
 Control = Choice[Any] | Point | Switch | Counter | Field | Upload | Cells | Button | Heads | Lab
@@ -261,7 +263,7 @@ Shown = Block | None  # None stands for a block that is not needed this time
 
 
 def prose(markdown: str, style: str = "") -> Text:
-    """For texts from the locale files. Users' text must never pass through Markdown."""
+    """Render a text from the locale files. Users' text must never pass through Markdown."""
     return Text(MARKDOWN.render(markdown), style)
 
 
@@ -284,7 +286,7 @@ def table(
 
 
 def slides(described: Sequence[Slide], t: Translator, home: str = "", can_leave: bool = False) -> str:
-    """`home` is the address of the site that a lecture belongs to."""
+    """The HTML of a deck. `home` is the address of the site that a lecture belongs to."""
     return written.render("slides.html", slides=described, t=t, home=home, can_leave=can_leave)
 
 
@@ -305,7 +307,7 @@ def every(blocks: Iterable[Shown]) -> Iterator[Block]:
 
 
 def described(blocks: Iterable[Shown]) -> list[dict[str, Any]]:
-    """As JSON can hold them, with a control's values spelled as its steps will be."""
+    """The blocks as JSON data, with each control's values spelled as its steps will be."""
     return [{"kind": type(block).__name__, **vars(block), **_nested(block)} for block in blocks if block]
 
 

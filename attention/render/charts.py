@@ -6,9 +6,10 @@ from typing import Any
 from attention.base.text import for_plotly, number, render, short, table
 from attention.render.heatmap import Panel
 
-# Colour and dash both tell the lines apart. The first is for what goes wrong, and neither is Q's, K's or V's.
+# Both colour and dash tell the lines apart. The first style is for the line that goes wrong. Neither colour
+# is that of Q, K or V.
 STYLES = (("#e0452f", "solid"), ("#1f8ad0", "dash"))
-KEY = (("──", "second"), ("– –", "first"), ("····", "plain"))  # their signs and tones, and then the floor's
+KEY = (("──", "second"), ("– –", "first"), ("····", "plain"))  # the legend: two lines, then the floor
 NEUTRAL = "#8a8f98"
 GRID = "rgba(138,143,152,0.25)"
 AXIS = {"fixedrange": True, "gridcolor": GRID, "zeroline": False, "ticklabelstandoff": 4, "automargin": True}
@@ -27,7 +28,10 @@ def line_chart(
     log_x: bool = False,
     log_y: bool = False,
 ) -> Panel:
-    """`marker` draws an upright line at one x; `floor` a named level one."""
+    """A chart of up to two lines.
+
+    `marker` adds a vertical line at one x, and `floor` a named horizontal one.
+    """
     data: list[Series] = [
         {
             "type": "scatter",
@@ -76,5 +80,8 @@ def line_chart(
 
 
 def bars(caption: str, header: Sequence[str], rows: Sequence[tuple[str, Sequence[tuple[float, str]]]]) -> str:
-    """A row is a name and its bars. A bar is its length, from 0 to 1, and what is written beside it."""
+    """A bar chart as an HTML table.
+
+    A row is a name and its bars; a bar is a length from 0 to 1, and a label.
+    """
     return render("bars.html", caption=caption, header=header, rows=rows)

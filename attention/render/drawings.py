@@ -17,19 +17,19 @@ MOST_TICKS = 6
 
 @dataclass(frozen=True, eq=False)
 class Plane:
-    """Vectors of two entries. Landmarks are named on the spot. Movers are named below, to hide nothing."""
+    """Vectors drawn as points in a plane. Landmarks are labelled in place, and movers in the key below."""
 
     title: str
     axes: tuple[str, str]
-    span: tuple[float, float]  # of both axes; it is fixed, so that only the movers move
+    span: tuple[float, float]  # the range of both axes, fixed so that the landmarks stay still
     landmarks: Mapping[str, Floats]
     movers: Mapping[str, Floats]
-    tones: Sequence[Tone]  # of the landmarks, and then of each mover
+    tones: Sequence[Tone]  # the landmarks' colour, and then each mover's
     arrows: bool = False  # draw each mover as an arrow from 0
-    weights: Floats | None = None  # of the landmarks: shade what they span, and tie the first mover to each
+    weights: Floats | None = None  # the landmarks' weights, drawn as lines to the first mover
 
     def place(self, point: Floats) -> tuple[float, float]:
-        """In percent, from the top left corner."""
+        """A point's position in percent, from the top left corner."""
         low, high = self.span
         x, y = 100 * (point - low) / (high - low)
         return round(x, 2), round(100 - y, 2)
@@ -82,5 +82,5 @@ def alignment(title: str, keys: Sequence[str], queries: Sequence[str], weights: 
 
 
 def _angle(point: Floats) -> float | None:
-    """Clockwise, as SVG turns. A vector of zeros points nowhere."""
+    """A vector's angle in degrees, clockwise as in SVG. None for a vector of zeros."""
     return round(-math.degrees(math.atan2(point[1], point[0])), 1) if point.any() else None

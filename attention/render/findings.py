@@ -14,7 +14,7 @@ ROUNDING = 0.02  # how far from 1 a row of bfloat16 or printed weights may sum
 
 
 def about_mask(allowed: Mask) -> Localised:
-    """Empty unless it allows only the future, as a causal mask does in which True means "blocked"."""
+    """A warning if the mask allows only the future, as a causal mask does when True means "blocked"."""
     n, m = allowed.shape
     past = masks.causal(n, n_keys=m, offset=max(m - n, 0))
     only_future = not allowed[past].any()
@@ -24,7 +24,7 @@ def about_mask(allowed: Mask) -> Localised:
 
 
 def about_weights(weights: Floats, allowed: Mask | None = None) -> Localised:
-    """Empty if every row sums to 1."""
+    """A warning that names the likely cause, unless every row of weights sums to 1."""
     broken = np.isnan(weights).any(axis=1)
     if broken.any():
         first = int(broken.argmax())
@@ -56,14 +56,14 @@ def _cause(weights: Floats, sums: Floats, off: Mask) -> str:
         return "mask_after"
     holes = (weights == 0) & (
         triangle if not weights[~triangle].any() else True
-    )  # zeros that no causal mask made
+    )  # zeros that no causal mask explains
     if (holes.any() or np.ptp(sums) < ROUNDING) and 0.5 < sums.mean() < 1.5 and (sums > 1).any():
         return "dropout"
     return "scores" if weights.max() > 1 + ROUNDING else "other"
 
 
 def about_vectors(vectors: Mapping[str, Floats], scores: Floats) -> Localised:
-    """Empty if all is finite."""
+    """A warning if Q, K, V or the scores hold NaN or an infinity."""
     for name, values in vectors.items():
         if not np.isfinite(values).all():
             index = np.argwhere(~np.isfinite(values))[0].tolist()

@@ -13,10 +13,10 @@ from attention.core import Trace
 from attention.render.tables import table
 from attention.sentence.sentence import Sentence
 
-Panel = dict[str, Any]  # a heatmap, or else from charts.py or drawings.py
+Panel = dict[str, Any]  # a heatmap, a chart from charts.py or a drawing from drawings.py
 
 MOST_NUMBERS = 16  # rows or columns; beyond this, numbers do not fit in the cells
-SOFT = 3  # a scale this many times too wide gives soft colours
+SOFT = 3  # a mask's 1 takes a third of this scale, which gives a soft colour
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +39,7 @@ class Heatmap:
     legend: bool = True
 
     def panel(self, t: Translator, row: int = 0) -> Panel:
-        """Of a large table, screen readers get only `row`."""
+        """The data that plots.js draws. Of a large table, screen readers get only `row`."""
         cells = {"blocked": self.blocked, "leaking": self.leaking, "marked": self.marked}
         fits = max(self.values.shape) <= MOST_NUMBERS
         return {

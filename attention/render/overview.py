@@ -11,7 +11,7 @@ from attention.base.i18n import Translator
 from attention.base.text import BLANKS, number, table
 from attention.render.tables import table as packed
 
-MOST_DOTS = 24  # along a tile's side
+MOST_DOTS = 24  # the most along a tile's side
 LIKELIEST = 5
 
 
@@ -24,7 +24,10 @@ def tiles(
     off: Sequence[tuple[int, int]] = (),
     notes: Sequence[Sequence[str]] | None = None,
 ) -> dict[str, Any]:
-    """What heads.js draws. `weights` is (layers, heads, T, T); a dot takes the largest it covers."""
+    """The data that heads.js draws.
+
+    `weights` is (layers, heads, T, T); a dot shows the largest that it covers.
+    """
     layers, heads, n, _ = weights.shape
     pool = math.ceil(n / MOST_DOTS)
     starts = np.arange(0, n, pool)
@@ -58,5 +61,5 @@ def next_tokens(chances: Mapping[str, Floats], name: Callable[[int], str], t: Tr
 
 
 def _visible(token: str) -> str:
-    """A no-break space or a control character would leave its row blank, so it is shown as its bytes."""
+    """The token with each invisible character, such as a no-break space, shown as its bytes."""
     return "".join(c if c.isprintable() else f"⟨{c.encode().hex().upper()}⟩" for c in token.translate(BLANKS))

@@ -19,9 +19,9 @@ from attention.render.tables import Tables
 from attention.sentence.sentence import Sentence
 from attention.sentence.settings import COMPARISONS, View, own_view
 
-MEGABYTES = 25  # of numbers in one page
+MEGABYTES = 25  # the most numbers that one page may hold
 MOST_BYTES = MEGABYTES * 10**6
-ROOMY = 10**6  # bytes of numbers, up to which a page also carries the comparisons that nobody asked for
+ROOMY = 10**6  # up to this many bytes of numbers, a page also holds every comparison
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def saved_page(sentence: Sentence, view: View, t: Translator) -> str:
 
 
 def carried(sentence: Sentence, view: View, tables: Tables) -> Payload:
-    """All that a page with no server offers of one sentence: both switches, and Compare."""
+    """One sentence's payload for a page with no server, with results for both switches and for Compare."""
     wanted = positions(view)
     if len(sentence.q) * len(sentence.k) * 8 * 20 <= ROOMY:  # some twenty tables in all
         wanted += [settings for kind in COMPARISONS for settings in positions(view.change(compare=kind))]
@@ -63,7 +63,7 @@ def heads_page(
     off: Sequence[tuple[int, int]] = (),
     plotly: Plotly | None = None,
 ) -> str:
-    """`heads` is by item of the batch, layer and head. `group` neighbouring heads share one K and V."""
+    """A page of many heads, indexed by item of the batch, layer and head. `group` heads share one K and V."""
     shared: Mapping[str, object] = heads[0][0][0]
     own = [
         [[{name: x for name, x in head.items() if x != shared[name]} for head in layer] for layer in item]
@@ -109,15 +109,15 @@ def document(
 
 
 def script_json(data: object) -> str:
-    """With < escaped, no token can end the script that holds it."""
+    """JSON for a script element. With < escaped, no token can end that element."""
     return json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
 
 
 @cache
 def packed_plotly(level: int = 4) -> Plotly:
-    """As gzip in base64 it takes two fifths of the room. standalone.js unpacks it.
+    r"""plotly.js as gzip in base64, which takes two fifths of the room. standalone.js unpacks it.
 
-    The highest `level` saves 4% of that, but would take half of a notebook's first output.
+    The highest `level` would save another 4%, but would double the time of a notebook's first output.
     """
     code = plotly_file().read_bytes()
     packed = base64.b64encode(gzip.compress(code, compresslevel=level, mtime=0)).decode()
@@ -125,7 +125,7 @@ def packed_plotly(level: int = 4) -> Plotly:
 
 
 def cdn_plotly() -> Plotly:
-    """The same version, from Plotly's own host."""
+    """The installed version of plotly.js, at its address on Plotly's own host."""
     with plotly_file().open(encoding="utf-8") as file:
         version = re.findall(r"plotly\.js v([\d.]+)", file.read(200))[0]
     address = f"https://cdn.plot.ly/plotly-{version}.min.js"

@@ -10,7 +10,10 @@ MOST_HEADS = 2048
 
 
 def check_room(stack: Stack, widest: bool = False) -> None:
-    """From the shapes alone, so that a refusal is quick. `widest` counts every number as float64."""
+    """Refuse arrays that a page cannot hold, going by their shapes.
+
+    `widest` counts every number as float64.
+    """
     layers, batch, heads, n, m = stack.shape
 
     def room(side: int) -> int:
@@ -57,7 +60,7 @@ def _head_bytes(stack: Stack, n: int, m: int, widest: bool) -> int:
 
 
 def _sliced(stack: Stack, array: Given, layers: int, batch: int, heads: int, side: int) -> str:
-    """Python for that much of one argument."""
+    """Python code that cuts one argument down to these sizes."""
     own_heads = -(-heads * array.axes[1] // stack.shape[2])
     stops = (batch, own_heads, side, array.axes[3] if stack.computed else side)
     cuts = [f":{stop}" if stop < size else ":" for stop, size in zip(stops, array.axes, strict=True)]

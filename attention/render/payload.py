@@ -18,12 +18,12 @@ from attention.sentence.sentence import Sentence
 from attention.sentence.settings import STAGES, Settings, View
 from attention.sentence.typed import basis_of
 
-AHEAD_UP_TO = 128  # tokens; of a longer sentence the app sends only what is on screen
+AHEAD_UP_TO = 128  # tokens; for a longer sentence the app sends only the result on screen
 
 
 class Tokens(TypedDict):
     labels: list[str]
-    cells: list[str]  # for a spreadsheet
+    cells: list[str]  # the same tokens, made safe for a spreadsheet
 
 
 class Result(TypedDict):
@@ -45,8 +45,8 @@ class Payload(TypedDict):
     vectors: dict[str, str]
     stages: Sequence[str]
     results: list[Result]
-    ahead: bool  # the results for every position of the switches come together
-    only: dict[str, Any] | None  # the vectors themselves hold only under these settings
+    ahead: bool  # whether `results` covers every position of the switches
+    only: dict[str, Any] | None  # the settings that Q, K and V depend on, if they depend on any
     link: Mapping[str, str]  # the link parameters that name the sentence
     base: dict[str, Any]  # what a link means by the parameters that it leaves out
 
@@ -65,19 +65,22 @@ def payload(sentence: Sentence, wanted: Iterable[Settings], tables: Tables) -> P
 
 
 def board_payload(sentence: Sentence, view: View, tables: Tables, fixed_vectors: bool = True) -> Payload:
-    """`fixed_vectors` is false where a switch also changes Q, K and V, as inside a whole model."""
+    """The app's payload.
+
+    `fixed_vectors` is false where a switch also changes Q, K and V, as in a whole model.
+    """
     ahead = fixed_vectors and max(len(sentence.q), len(sentence.k)) <= AHEAD_UP_TO
     sent = payload(sentence, positions(view) if ahead else sides(view), tables)
     return sent | {"ahead": ahead, "only": None if fixed_vectors else asdict(view.settings)}
 
 
 def identified(blank: Payload, numbers: Iterable[str]) -> Payload:
-    """A copy whose id also stands for the tables named in `numbers`."""
+    """A copy of the payload with no results, whose id also depends on the tables named in `numbers`."""
     return blank | {"id": digest(json.dumps([blank["id"], *numbers]).encode()), "results": []}
 
 
 def outline(keys: Sequence[str], queries: Sequence[str]) -> Payload:
-    """The tokens, with no numbers yet."""
+    """A payload that holds the tokens, and no numbers yet."""
     return {
         "id": digest(json.dumps([keys, queries]).encode()),
         "title": {},
@@ -99,19 +102,19 @@ def outline(keys: Sequence[str], queries: Sequence[str]) -> Payload:
 
 
 def sides(view: View) -> list[Settings]:
-    """What is on screen: one result, or two in a comparison."""
+    """The settings on screen: one, or two in a comparison."""
     return [settings for settings in (view.settings, view.other) if settings]
 
 
 def positions(view: View) -> list[Settings]:
-    """What is on screen, then all else that the two switches lead to."""
+    """The settings on screen, and then all that the two switches can lead to."""
     flipped = [view.change(mask=mask, scale=on) for mask in ("none", view.variant) for on in (True, False)]
     return [settings for position in (view, *flipped) for settings in sides(position)]
 
 
 @cache
 def words(lang: str) -> dict[str, str]:
-    """The templates of all that the board says."""
+    """The board's texts in one language, with their blanks still to be filled."""
     return dict(flatten(tomllib.loads((LOCALES / lang / "board.toml").read_text("utf-8"))))
 
 

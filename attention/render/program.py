@@ -20,7 +20,7 @@ def program(library: str, sentence: Sentence, view: View, t: Translator) -> str:
             **asdict(settings),
             "formula": settings.mask != "none" and settings.formula,
             "fill": {"-inf": infinity, "0": "0.0"}.get(settings.fill, settings.fill),
-            # Whether a row is empty is an answer too.
+            # With the answers hidden, a missing guard would reveal that no row is empty.
             "guards_empty_rows": view.hide or not settings.run(sentence).weights.any(axis=-1).all(),
         }
 

@@ -26,7 +26,8 @@ HOSTS = WEB / "hosts"
 STYLES = tuple(WEB / "board" / name for name in ("board.css", "controls.css", "line.css"))
 BLOCK_STYLES = ("blocks", "course", "lessons", "matrices", "practice", "lab", "models", "deck")
 APP_STYLES = (*STYLES, *(WEB / "blocks" / f"{name}.css" for name in BLOCK_STYLES))
-APP_WORDS = ("app.", "page.", "hosting.", "site.", "error.too_large")  # beyond the board's own
+# The keys that scripts need beyond board.toml.
+APP_WORDS = ("app.", "page.", "hosting.", "site.", "error.too_large")
 
 IMPORT = re.compile(r'^import (?:(\{[^}]*\}) from )?"([^"]+)";$', re.MULTILINE)
 EXPORT = re.compile(r"^export ((?:async )?(?:function|class|const) (\w+))", re.MULTILINE)
@@ -35,7 +36,10 @@ JSDOC = re.compile(r"/\*\*.*?\*/", re.DOTALL)
 
 @cache
 def bundle(entry: Path) -> str:
-    """`entry` after all that it imports. Only named imports and exports are understood."""
+    """One script: all the modules that `entry` imports, and then itself.
+
+    Only named imports and exports work.
+    """
     modules: dict[Path, str] = {}
 
     def add(path: Path) -> None:
@@ -56,7 +60,7 @@ def bundle(entry: Path) -> str:
 
 
 def rules() -> dict[str, Any]:
-    """All that the scripts must know before Python has answered. web/board/globals.d.ts has its types."""
+    """The defaults and limits that the scripts need before Python answers. globals.d.ts has their types."""
     choices = {
         name: {"least": x[0], "most": x[-1]} if isinstance(x, range) else list(map(spell, x))
         for name, x in CHOICES.items()
@@ -68,7 +72,8 @@ def rules() -> dict[str, Any]:
         "sized": list(SIZED),
         "forms": MASK_FORMS,
         "comparisons": COMPARISONS[1:],
-        "fills": [(name, json.dumps(fill)) for name, fill in FILLS.items()],  # as text, for −∞
+        # As text, because JSON has no −∞.
+        "fills": [(name, json.dumps(fill)) for name, fill in FILLS.items()],
         "libraries": list(LIBRARIES.items()),
         "pages": PAGES,
         "tokens": limits.TOKENS,

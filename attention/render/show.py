@@ -34,7 +34,7 @@ class Page:
         write_page(path, self.html)
 
     def _repr_html_(self) -> str:
-        source = html.escape(self.html, quote=False).replace("'", "&#39;")  # the page has far more " than '
+        source = html.escape(self.html, quote=False).replace("'", "&#39;")  # ' is rarer in the page than "
         size = f"width: 100%; height: {FIRST_HEIGHT}px; border: 0"
         return f"<iframe title='{html.escape(self.title)}' style='{size}' srcdoc='{source}'></iframe>"
 

@@ -1,4 +1,7 @@
-"""CSV for Excel. The board writes its own tables, in web/board/csv.js, from tokens made safe here."""
+"""CSV that Excel reads as it is meant.
+
+The board writes its own in web/board/csv.js, from tokens escaped here.
+"""
 
 import csv
 import io
@@ -15,12 +18,12 @@ DIGITS = re.compile("[0-9]{1,15}")  # an id, which a gradebook needs bare; Excel
 
 
 def as_text(text: str) -> str:
-    """An apostrophe stops =1+1 from being run, and 1/2 from becoming a date."""
+    """Text for a cell. A leading apostrophe stops =1+1 from being run, and 1/2 from becoming a date."""
     return "'" + text if NOT_TEXT.match(text) else text
 
 
 def spreadsheet(rows: Iterable[Iterable[str | float | Floats]], decimal_comma: bool = False) -> bytes:
-    """CSV that Excel opens as it is meant: the byte-order mark keeps Chinese intact."""
+    """The rows as a CSV file. Its byte-order mark makes Excel read Chinese correctly."""
     separator, point = (";", ",") if decimal_comma else (",", ".")
 
     def cell(value: str | float | Floats) -> str:

@@ -18,7 +18,7 @@ from attention.sentence.stack import Stack, one_after_another
 
 
 def payloads(stack: Stack, tables: Tables) -> tuple[list[list[list[Payload]]], View]:
-    """By item of the batch, layer and head; and the view that they open on."""
+    """The payloads, indexed by item of the batch, layer and head, and the view that they open on."""
     layers, batch, heads, n, m = stack.shape
     numbers, given = {name: stack.numbers(name) for name in stack.arrays}, stack.masks()
     view = _opening(stack, given)
@@ -51,7 +51,7 @@ def payloads(stack: Stack, tables: Tables) -> tuple[list[list[list[Payload]]], V
 
 
 def _opening(stack: Stack, given: list[Mask] | None) -> View:
-    """Fewer queries than keys are the last tokens, as with a KV cache, unless a mask says otherwise."""
+    """The first view. Fewer queries than keys are taken as the last tokens, unless a mask says otherwise."""
     n, m = stack.shape[3:]
     view, cached = View(scale=stack.scale, fill=stack.fill), max(m - n, 0)
     if given is None:
@@ -82,7 +82,7 @@ def vectors_payload(
 def weights_payload(
     blank: Payload, weights: Floats, allowed: Mask | None, settings: Settings, tables: Tables
 ) -> Payload:
-    """Without a mask nothing is called blocked, not even an exact zero."""
+    """The payload for weights alone. Without a mask no cell is drawn as blocked, not even an exact zero."""
     names = {"weights": tables.add(weights)} | ({} if allowed is None else {"allowed": tables.add(allowed)})
     sent = identified(blank, names.values())
     sent["results"], sent["stages"] = [_result(sent, settings, names)], ["weights"]

@@ -20,7 +20,7 @@ class Table(TypedDict):
 
 @dataclass
 class Tables:
-    """Named by their content, so that tables from different replies never clash."""
+    """The tables of one reply or page. Each is named by a hash of its content, so names never clash."""
 
     named: dict[str, Table] = field(default_factory=dict)
     size: int = 0  # bytes of numbers
@@ -67,7 +67,10 @@ def _prints_otherwise(narrow: NDArray[Any], exact: NDArray[Any]) -> NDArray[np.b
 
 
 def _digits(values: NDArray[Any], decimals: int) -> NDArray[Any]:
-    """As they are printed. Scaling makes a half of 0.025, which lies just above one and prints as 0.03."""
+    """The digits that would be printed.
+
+    Scaling alone gets 0.025 wrong: it lies just above the half, so prints 0.03.
+    """
     scaled = values * 10**decimals
     digits: NDArray[Any] = np.rint(scaled)
     halves = np.abs(scaled - digits) == 0.5

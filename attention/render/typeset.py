@@ -20,7 +20,7 @@ NOTATION = re.compile(
 
 
 def toned(text: str, tone: str) -> str:
-    """As Markdown."""
+    """Markdown that gives `text` the colour of Q, K or V."""
     return f"[{text}]({tone.lower()})" if tone else text
 
 
@@ -29,7 +29,7 @@ def paragraphs(markdown: str, style: str = "") -> Text:
 
 
 def line(markdown: str) -> Markup:
-    """For a title or a table's cell. Templates leave it unescaped."""
+    """One line of HTML, for a title or a table's cell. Templates leave it unescaped."""
     return Markup(NOTATION.sub(_typeset, MARKDOWN.renderInline(markdown)))
 
 

@@ -1,6 +1,7 @@
-"""The sentence in Explore. The field, the grid, the paste boxes and a file are all views of this one draft.
+r"""The sentence in Explore. The field, the grid, the paste boxes and a file are all views of this one draft.
 
-Of `SOURCES` the state holds one: the last good sentence, which the board shows. All else is as it was typed.
+The state holds one of `SOURCES`: the last valid sentence, which the board shows. Everything else is stored as
+it was typed.
 """
 
 import csv
@@ -27,15 +28,15 @@ from attention.sentence.state import State, box_in, forget, refuse, under
 from attention.sentence.typed import Typed
 
 SOURCES = ("example", "made", "numbers")  # a name, a typed sentence's link, or a sentence file's text
-PASTED = ("q", "k", "v", "tokens", "queries")  # each under paste.
+PASTED = ("q", "k", "v", "tokens", "queries")  # each is stored under "paste."
 WORK = (*SOURCES, "text", "vectors", "d", "seed", "cell", "paste", "waiting", "file", "shown", "refused")
 CELL = re.compile(r"cell\.([qkv])\.([0-9]{1,3})\.([0-9]{1,3})")
-MOST_KEPT = 500  # cells whose text is kept beside the numbers
+MOST_KEPT = 500  # the limit on cells whose typed text is kept beside the numbers
 
 
 @dataclass(frozen=True)
 class Draft:
-    """Its methods change `state`. One that raises has changed nothing."""
+    """The draft's methods change `state`. A method that raises has changed nothing."""
 
     state: State
     real: Sentence | None = None  # a model's head, which stands for the typed sentence on screen
@@ -61,7 +62,7 @@ class Draft:
 
     @property
     def cells(self) -> dict[grid.Place, str]:
-        """Those that were refused, or typed otherwise than they would be written."""
+        """The cells whose text was refused, or differs from how its number would be written."""
         found, sentence = filter(None, map(CELL.fullmatch, self.state)), self.sentence
         texts = {(x[1], int(x[2]), int(x[3])): self.state[x[0]] for x in found}
         return {place: text for place, text in texts.items() if grid.has(sentence, place)}
@@ -77,7 +78,7 @@ class Draft:
 
     @property
     def is_edited(self) -> bool:
-        """Does it hold numbers that no head would make again?"""
+        """Does the draft hold numbers that could not be made again from its text?"""
         return "numbers" in self.state or bool(under(self.state, "cell."))
 
     @property
@@ -88,7 +89,7 @@ class Draft:
         return rows.ids(self.state, name, len(getattr(self.sentence, name)))
 
     def follow(self, sentence: Sentence, origin: Mapping[str, str]) -> None:
-        """Take up a whole sentence: an example, a link's or a file's."""
+        """Replace the draft by a whole sentence: an example, a link's or a file's."""
         if self.is_own:
             self._set_aside()
         if "text" in origin:
@@ -106,7 +107,7 @@ class Draft:
         typed = read_typed(self.state | {name: value}, [])
         forget(self.state, "refused.text", "aside")
         try:
-            if typed.text:  # or else it was cleared, to type another
+            if typed.text:  # an empty field was cleared to type another sentence
                 made = urlencode(typed_origin(typed))
                 _sentence(made, "")
                 if self.is_edited:
@@ -123,7 +124,7 @@ class Draft:
         self.state["file"] = excerpt(name)
 
     def edit(self, name: str, row: int, column: int, text: str) -> None:
-        """One cell, or a spreadsheet's cells from there on, for which the grid grows."""
+        """Change one cell, or paste a spreadsheet's cells from there on. The grid grows to hold them."""
         block = _block(text)
         width = column + max(map(len, block)) - 1
         sentence = grid.grown(self.sentence, name, row + len(block), width)
@@ -153,7 +154,7 @@ class Draft:
             rows.remove(self.state, matrix, row)
 
     def apply_pastes(self, *changed: str) -> None:
-        """Apply all that waits. A box that cannot be read leaves its matrix as it is."""
+        """Apply every waiting paste. A box that cannot be read leaves its matrix as it is."""
         state, old, boxes = self.state, self.sentence, self.boxes
         state.update({f"waiting.{name}": "1" for name in changed})
         forget(state, "refused.pastes", "aside", *(f"waiting.{x}" for x in boxes if boxes[x] == Box()))
@@ -165,7 +166,7 @@ class Draft:
             readings = {name: box.reading for name, box in boxes.items() if box.reading}
             sentence = assemble(old, readings, state.get("paste.tokens", ""), queries)
         except InputError as error:
-            if not unread:  # or else that box may be the one that fits
+            if not unread:  # an unreadable box may be the one that would make the others fit
                 refuse(state, "pastes", error)
             return
         if any(name in taken for name, _, _ in self.cells) or self._loses_text(sentence):
@@ -186,19 +187,25 @@ class Draft:
         self.state.update({f"aside.{name}": text for name, text in work.items()})
 
     def _become(self, source: str, text: str) -> None:
-        """The view stays as it is on screen, although an example's own settings go with the example."""
+        """Change the draft's source.
+
+        The view stays as it is on screen, even where it came from an example's own settings.
+        """
         if "example" in self.state and source != "example":
             keep_view(self.state, read_view(self.state, own_view(self.sentence))[0], View())
         forget(self.state, *SOURCES, "file", "shown")
         self.state[source] = text
 
     def _start_over(self, source: str, text: str) -> None:
-        """Only pastes that were still waiting stay, since they were no part of the old sentence."""
+        """Change the source and drop the old edits.
+
+        Waiting pastes stay, since they were no part of the old sentence.
+        """
         forget(self.state, "cell", "refused", *(f"paste.{x}" for x in PASTED if x not in self.waiting))
         self._become(source, text)
 
     def _loses_text(self, sentence: Sentence) -> bool:
-        """A refused sentence stays in its field."""
+        """Would `sentence` overwrite the typed text? A refused text never is, as it stays in its field."""
         is_refused = bool(under(self.state, "refused.text."))
         return bool(self.typed.text) and sentence.tokens != self.sentence.tokens and not is_refused
 
@@ -210,7 +217,10 @@ class Draft:
             self._become("numbers", write_sentence(sentence, View()))
 
     def _regrid(self, sentence: Sentence, cells: Mapping[grid.Place, str]) -> None:
-        """After an edit in the grid the boxes spell out the new numbers, and cannot bring back the old."""
+        """Take up an edit in the grid.
+
+        The paste boxes are rewritten to match, so that they cannot bring back the old numbers.
+        """
         state, old = self.state, self.sentence
         sentence = grid.edited(sentence, cells)[0]  # a number that overflowed may fit now
         for name, box in self.boxes.items():
@@ -235,7 +245,7 @@ def _sentence(made: str, numbers: str) -> Sentence:
 
 
 def _block(text: str) -> list[list[str]]:
-    """Spreadsheets copy cells with tabs between them, and quote those that hold one."""
+    """Split pasted cells. Spreadsheets put tabs between them, and quote those that hold one."""
     limits.check_size(text)
     if not re.search(r"[\t\r\n]", text):
         return [[text]]

@@ -11,14 +11,14 @@ from attention.base.paths import ROOT
 from attention.sentence.file import read_sentence
 from attention.sentence.sentence import Sentence
 
-FOLDERS = [ROOT / "sentences"]  # on a site, a teacher's own stands before this one
+FOLDERS = [ROOT / "sentences"]  # a site puts the teacher's own folder before this one
 DEFAULTS = {"en": "the-cat", "id": "kucing", "zh": "wo-ai-ni"}
 RECORDED = ("real-en", "real-id", "real-zh", "too-tired", "too-wide", "the-law")
 ORDER = (*DEFAULTS.values(), "equal-scores", "padded", "journey", *RECORDED)
 
 
 def examples() -> dict[str, Sentence]:
-    """Read afresh when a file changes, so that one dropped in appears without a restart."""
+    """Every example by name. A file is read again when it changes, so a new one appears without a restart."""
     found = {name: _read(path, path.stat().st_mtime_ns) for name, path in _files(FOLDERS).items()}
     names = dict.fromkeys([*_files(FOLDERS[:-1]), *ORDER, *found])
     return {name: sentence for name in names if (sentence := found.get(name))}
@@ -30,7 +30,10 @@ def default_example(lang: str) -> str:
 
 
 def opened_with(example: Sentence) -> list[str]:
-    """The parts of the view that picking it sets. What its file leaves open stays as the visitor set it."""
+    """The settings that picking this example changes.
+
+    Those that its file leaves out stay as the visitor set them.
+    """
     return ["row", "offset", *example.settings]
 
 
@@ -45,7 +48,7 @@ def also_from(folder: Path | None) -> Iterator[None]:
 
 
 def _files(folders: list[Path]) -> dict[str, Path]:
-    """Of two with one name, the earlier folder's counts."""
+    """Each folder's sentence files by name. Where two share a name, the earlier folder's wins."""
     return {x.stem: x for folder in reversed(folders) for x in sorted(folder.glob("[!.]*.[jJ][sS][oO][nN]"))}
 
 

@@ -22,7 +22,8 @@ KEYS = ("format", *TEXTS, "tokens", "query_tokens", "q", "k", "v", "settings")
 
 def read_sentence(data: bytes) -> Sentence:
     limits.check_size(data)
-    if sum(map(data.count, b",[{")) > 4 * limits.TOKENS * limits.WIDTH:  # refuse before parsing builds them
+    # Refuse a huge file before parsing it.
+    if sum(map(data.count, b",[{")) > 4 * limits.TOKENS * limits.WIDTH:
         raise InputError("too_many_numbers", rows=limits.TOKENS, columns=limits.WIDTH)
     try:
         content = json.loads(data, object_pairs_hook=_object)
@@ -104,7 +105,7 @@ def _content(sentence: Sentence) -> dict[str, Any]:
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """Keys in any letter case, as "Q" is the natural one to type. A repeated key would hide a value."""
+    """A JSON object with its keys in lower case, since people type "Q". A repeated key is refused."""
     content: dict[str, Any] = {}
     for written, value in pairs:
         key = written.strip().lower()
@@ -115,7 +116,7 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _check_keys(content: dict[str, Any], settings: dict[str, Any]) -> None:
-    """A misspelt or misplaced key would leave its default in force."""
+    """Refuse an unknown or misplaced key, which would otherwise leave a default in force unnoticed."""
     for written, known in ((content, KEYS), (settings, tuple(CHOICES))):
         for key in written:
             if key not in known:
@@ -143,7 +144,7 @@ def _tokens(content: dict[str, Any], key: str) -> tuple[str, ...]:
 
 
 def _matrix(content: dict[str, Any], key: str) -> Floats:
-    """Types and sizes come first: given one long text among numbers, NumPy makes every cell that long."""
+    """Read a matrix. Types are checked first: one long text would make NumPy give every cell that length."""
     name, rows = key.upper(), content[key]
     if not isinstance(rows, list):
         raise InputError("file_bad_matrix", key=key)

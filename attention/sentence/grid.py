@@ -20,7 +20,7 @@ def table(sentence: Sentence, name: str, rows: slice, columns: slice) -> Grid:
 
 
 def edited(sentence: Sentence, edits: Mapping[Place, str]) -> tuple[Sentence, dict[Place, InputError]]:
-    """Each good cell takes effect, whatever is wrong with another. A refused one keeps its last value."""
+    """Apply each valid edit, whatever is wrong with the others. A refused cell keeps its last value."""
     matrices = {name: getattr(sentence, name).copy() for name in "qkv"}
     tokens, queries = list(sentence.tokens), list(sentence.query_tokens or ())
     refused, changed = {}, []
@@ -57,7 +57,10 @@ def has(sentence: Sentence, place: Place) -> bool:
 
 
 def grown(sentence: Sentence, name: str, rows: int, width: int) -> Sentence:
-    """With at least this many rows and columns of `name`. New numbers are zeros, and Q stays as wide as K."""
+    """The sentence with at least this many rows and columns in `name`.
+
+    New numbers are zeros, and Q stays as wide as K.
+    """
     limits.check("tokens", rows, limits.TOKENS)
     limits.check("columns", width, limits.WIDTH)
     old_rows, old_width = getattr(sentence, name).shape

@@ -64,7 +64,7 @@ def linked_sentence(
 
 
 def base_view(sentence: Sentence, origin: Mapping[str, str]) -> View:
-    """What a link means by the parameters that it leaves out."""
+    """The view that supplies the parameters that a link leaves out."""
     return View() if origin.get("example", OWN) == OWN else own_view(sentence)
 
 
@@ -73,6 +73,6 @@ def fits_link(origin: Mapping[str, str]) -> bool:
 
 
 def keep_view(state: State, view: View, base: View) -> None:
-    """A page's state holds all of its view that is not as `base` has it."""
+    """Store in a page's state the settings of `view` that differ from `base`."""
     forget(state, *CHOICES)
     state |= {name: spell(x) for name, x in vars(view).items() if x != getattr(base, name)}

@@ -29,7 +29,8 @@ def assemble(base: Sentence, pasted: Mapping[str, Reading], text: str, query_tex
     if not queries and not typed and _are_words(q.labels):
         queries = q.labels
     if not queries and len(q.values) != len(tokens):
-        # One row too many is more often a header than an extra query, so that takes typed query tokens.
+        # One row too many is more often a header than an extra query, so an extra query needs typed query
+        # tokens.
         if q.labels or (not known and not _starts_with_header(q.values)):
             queries = q.labels or _numbered("q", len(q.values))
         elif _cause(q.values, tokens) == "count":
@@ -37,7 +38,8 @@ def assemble(base: Sentence, pasted: Mapping[str, Reading], text: str, query_tex
     _check_count("Q", q.values, queries or tokens)
     own_queries = queries if queries and queries != tokens else None
     sentence = Sentence(tokens, q.values, k.values, v.values, own_queries)
-    return base if is_same(sentence, base) else sentence  # its title and notes describe only its own numbers
+    # An example's title and notice hold only for its own numbers.
+    return base if is_same(sentence, base) else sentence
 
 
 def is_same(a: Sentence, b: Sentence) -> bool:
@@ -46,7 +48,9 @@ def is_same(a: Sentence, b: Sentence) -> bool:
 
 
 def _keeps_tokens(base: Sentence, pasted: Mapping[str, Reading]) -> bool:
-    """With none typed, `base`'s tokens stay until the pasted rows bring names or a count of their own."""
+    """With no typed tokens, `base` keeps its own until the pasted rows bring labels or another number of
+    rows.
+    """
     fitting = {name: x for name, x in pasted.items() if len(x.values) == len(base.tokens)}
     naming = "qkv" if base.query_tokens is None else "kv"
     if any(_are_words(x.labels) for name, x in fitting.items() if name in naming):
@@ -66,7 +70,7 @@ def _flat_lists_as_columns(q: Reading, k: Reading, v: Reading) -> tuple[Reading,
 
 
 def _check_order(q: Reading, k: Reading, v: Reading) -> None:
-    """Rows and columns are paired by position, which is wrong if their names say otherwise."""
+    """Refuse labels that are the same but in another order, because rows and columns are paired by position."""
     if q.headings != k.headings and sorted(q.headings) == sorted(k.headings):
         raise InputError("columns_differ", q=excerpt(", ".join(q.headings)), k=excerpt(", ".join(k.headings)))
     if _are_words(k.labels) and k.labels != v.labels and sorted(k.labels) == sorted(v.labels):

@@ -13,7 +13,7 @@ ID = "[0-9]{1,6}"
 
 
 def ids(state: State, matrix: str, length: int) -> list[int]:
-    """Of the rows of "q", "k" or "v", from the top."""
+    """The IDs of the rows of "q", "k" or "v", from the top."""
     removed = set(map(int, re.findall(ID, state.get(_key(matrix), ""))))
     return list(islice((id for id in count() if id not in removed), length))
 

@@ -15,13 +15,13 @@ PAD_TOKENS = ("<pad>", "[pad]")
 
 @dataclass(frozen=True, eq=False)
 class Sentence:
-    """If one exists, it is within the limits and `attend` accepts it."""
+    """Building one checks it, so every Sentence is within the limits and `attend` accepts it."""
 
     tokens: tuple[str, ...]  # one for each key
     q: Floats  # (n, d)
     k: Floats  # (m, d)
     v: Floats  # (m, dv)
-    query_tokens: tuple[str, ...] | None = None  # only where the queries are not the same tokens
+    query_tokens: tuple[str, ...] | None = None  # set only if the queries are other tokens than the keys
     title: Localised = field(default_factory=dict)
     source: Localised = field(default_factory=dict)  # where the vectors come from
     notice: Localised = field(default_factory=dict)  # what to look for

@@ -85,7 +85,9 @@ class View(Settings):
         return replace(self.settings, **changes[self.compare]) if self.compare in changes else None
 
     def change(self, **changes: Any) -> "View":
-        """A mask that is on is the switch's variant, and no mask is compared with itself."""
+        """A copy with these changes, kept consistent: the switch's variant follows the mask, and no mask is
+        compared with itself.
+        """
         view = replace(self, **changes)
         same = view.mask == view.mask2 and (view.size == view.size2 or view.mask not in SIZED)
         if view.compare == "masks" and same:
@@ -150,6 +152,6 @@ def own_view(sentence: Sentence) -> View:
 
 
 def differences(view: View, base: View) -> dict[str, Any]:
-    """What must be written to get from `base` to `view`."""
+    """The settings that a link must hold to turn `base` into `view`."""
     base = base if view.mask == "none" else replace(base, variant=view.mask)  # a mask implies its variant
     return {name: getattr(view, name) for name in CHOICES if getattr(view, name) != getattr(base, name)}

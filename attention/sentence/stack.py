@@ -14,16 +14,17 @@ from attention.base.i18n import LANGUAGES, Localised, in_every_language
 from attention.sentence.steps import Steps, are_steps, layers_of
 
 MOST_AXES = 4
-LEAST_AXES = {"allowed": 0, "weights": 1, "q": 1}  # a flat row is one query's; all else is a matrix
+# Weights or a query may be one flat row; others need two axes.
+LEAST_AXES = {"allowed": 0, "weights": 1, "q": 1}
 
 
 @dataclass(frozen=True, eq=False)
 class Given:
-    """One argument as it came. Its numbers are not touched until its shape is known to fit."""
+    """One argument of `show`. Its numbers are not read until its shape is known to fit in a page."""
 
     name: str
     layers: Sequence[Any]
-    listed: bool  # it came as a list of layers
+    listed: bool  # whether it came as a list of layers
     shape: tuple[int, ...]  # of one layer
 
     @property
@@ -32,7 +33,7 @@ class Given:
 
     @property
     def steps(self) -> Steps | None:
-        """The first layer's, if this came from generate()."""
+        """The first layer's steps, if this came from generate()."""
         return self.layers[0] if isinstance(self.layers[0], Steps) else None
 
     @property
@@ -53,8 +54,8 @@ class Stack:
     query_tokens: Any = None
     scale: bool = True
     fill: str = "-inf"
-    cross: bool | None = None  # are the queries other tokens than the keys? Bare arrays do not say
-    has_heads: bool = False  # nor do they say what a lone leading axis is
+    cross: bool | None = None  # whether the queries are other tokens than the keys; None if unknown
+    has_heads: bool = False  # whether a single leading axis is known to be the heads
     off: Sequence[tuple[int, int]] = ()
     source: Callable[[int, int], Localised] = field(
         default=lambda layer, head: in_every_language("show.source")
@@ -86,14 +87,14 @@ class Stack:
 
     @property
     def ndim(self) -> int:
-        """Of one layer's scores."""
+        """The number of axes in one layer's scores."""
         return max(2, *(len(x.shape) for x in self.arrays.values()))
 
     @property
     def lone_axis(self) -> bool:
         """Is there one leading axis, which may as well be the batch as the heads?"""
         count = self.shape[2]
-        grouped = 1 < self.group < count  # only heads do that
+        grouped = 1 < self.group < count  # only heads share K and V in groups
         return self.ndim == 3 and count > 1 and not (self.has_heads or grouped)
 
     @property
@@ -111,7 +112,7 @@ class Stack:
         return one_after_another(self.source(layer, head), *map(in_every_language, notes))
 
     def numbers(self, name: str) -> list[Floats]:
-        """With every head and item of the batch spelled out."""
+        """One argument's layers, broadcast to every head and every item of the batch."""
         _, batch, heads, *_ = self.shape
         layers = self.arrays[name].read()
         repeats = heads // layers[0].shape[1]
@@ -140,7 +141,10 @@ def one_after_another(*texts: Localised) -> Localised:
 
 
 def given(name: str, value: Any) -> Given:
-    """A list or tuple of arrays is layers, and a list of those is steps. Lists of numbers are one array."""
+    """Describe one argument.
+
+    A list of arrays is layers, a list of those is steps, and lists of numbers are one array.
+    """
     is_list = isinstance(value, list | tuple)
     stepped = is_list and name == "weights" and are_steps(value)
     if _is_missing(value) or (stepped and any(map(_is_missing, value))):
@@ -183,7 +187,7 @@ def _check_vectors(q: Given, k: Given, v: Given) -> None:
 
 
 def _tokens(name: str, tokens: Any, item: int, batch: int, count: int, generated: bool) -> list[str]:
-    """One list for all, or one for each item of the batch. Without any, the positions serve.
+    r"""One item's tokens, from one list for all or a list for each item. Without any, positions are used.
 
     A `generated` text may come with its last token, which the model never read.
     """

@@ -23,7 +23,10 @@ def forget(state: State, *names: str) -> None:
 
 
 def refuse(state: State, name: str, error: InputError) -> None:
-    """Keep the reason in every language, as what caused it may be gone when it is shown."""
+    """Store why a step was refused.
+
+    It is kept in every language, since its cause may be gone by the time it is shown.
+    """
     state |= {f"refused.{name}.{lang}": error.message(Translator(lang)) for lang in LANGUAGES}
 
 
@@ -32,7 +35,7 @@ def refusal(state: State, name: str, t: Translator) -> str:
 
 
 def file_in(upload: str) -> tuple[str, bytes]:
-    """An upload is its file's name, a line break, and the bytes in base64."""
+    """Split an upload, which is the file's name, a line break, and the bytes in base64."""
     name, _, data = upload.rpartition("\n")
     try:
         return name, base64.b64decode(data)
@@ -49,7 +52,10 @@ def box_in(state: State, name: str, options: Options) -> Box:
 
 
 def fill_box(state: State, name: str, step: str, value: str, options: Options) -> bool:
-    """Take a step of the box `name`: its text, its .upload or its .comma. False for a refused file."""
+    """Apply a step to the box `name`: new text, an .upload or its .comma switch.
+
+    Returns False if a file is refused.
+    """
     forget(state, f"refused.{name}")
     if step == f"{name}.comma":
         state[step] = value
@@ -62,6 +68,6 @@ def fill_box(state: State, name: str, step: str, value: str, options: Options) -
         except InputError as error:
             refuse(state, name, error)
             return False
-    forget(state, name)  # a new text is a new question about its commas
+    forget(state, name)  # the choice about commas applied to the old text only
     state |= filled
     return True

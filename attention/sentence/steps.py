@@ -13,7 +13,8 @@ from attention.base.errors import InputError
 
 @dataclass(frozen=True, eq=False)
 class Steps:
-    """One layer, as an array that is joined only when it is read: a long text's would fill the memory.
+    r"""One layer, as an array that is joined only when it is read, because all the layers of a long text would
+    fill the memory.
 
     The first step has a row for each token of the prompt, and each later step adds its last row.
     """
@@ -36,7 +37,8 @@ class Steps:
 
     @cached_property
     def causal(self) -> bool:
-        """In self-attention a key first gets weight from its own query. Cross-attention's all start at once.
+        r"""Is this self-attention? There a key first gets weight from its own query, while in cross-attention
+        all keys start at once.
 
         Shapes cannot tell: a static cache and a full sliding window keep one width, as cross-attention does.
         """
@@ -68,7 +70,10 @@ def are_steps(value: Sequence[Any]) -> bool:
 
 
 def layers_of(steps: Sequence[Sequence[Any]]) -> list[Steps]:
-    """With a cache every later step has one row, and without one it repeats all the earlier rows."""
+    """Group the steps by layer.
+
+    With a cache each later step has one row, and without one it repeats the earlier rows.
+    """
     batch, heads, prompt, _ = steps[0][0].shape
     cached = steps[-1][0].shape[2] == 1
     for index, step in enumerate(steps):
@@ -78,7 +83,8 @@ def layers_of(steps: Sequence[Sequence[Any]]) -> list[Steps]:
     layers = [Steps(layer) for layer in zip(*steps, strict=True)]
     for layer in layers:
         growth = set(np.diff([step.shape[3] for step in layer.steps]).tolist())
-        if not (layer.causal or growth <= {0} or growth == {1}):  # nothing tells which keys were dropped
+        # Otherwise we cannot know which keys were dropped.
+        if not (layer.causal or growth <= {0} or growth == {1}):
             raise _unjoinable(steps, len(steps) - 1)
     return layers
 

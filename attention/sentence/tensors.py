@@ -54,7 +54,7 @@ def _uploaded(upload: str) -> Stack:
 
 
 def read_stack(data: bytes) -> Stack:
-    """A file has no lists, so a fifth axis is its layers."""
+    """Read a .npy or .npz file. A file holds no lists, so a fifth axis is taken for the layers."""
     arrays: dict[str, Any] = dict(read_arrays(data))
     tokens = arrays.pop("tokens", None)
     names = list("qkv") if set(arrays) == set("qkv") else ["weights"]

@@ -24,16 +24,17 @@ def tokenize(text: str) -> list[str]:
     pattern = BY_SPACES if SPACED_CHINESE.search(text) else BY_CHARACTER
     tokens = []
     for characters in map(_characters, text.split()):
-        # A letter with its marks stands as that letter, and anything else with marks as a symbol.
+        # For matching, a letter with accents counts as that letter, and any other character with marks as a
+        # symbol.
         outline = "".join(x[0] if len(x) == 1 or re.match(r"\w", x) else "*" for x in characters)
         tokens += ["".join(characters[x.start() : x.end()]) for x in pattern.finditer(outline)]
     return tokens
 
 
 def _characters(text: str) -> list[str]:
-    """As a reader sees them, marks and all."""
+    """The characters as a reader sees them, each with its combining marks."""
     if text.isascii():
         return list(text)
-    from wcwidth import iter_graphemes  # late, as its tables take a while to load
+    from wcwidth import iter_graphemes  # imported late, as its tables take a while to load
 
     return list(iter_graphemes(text))

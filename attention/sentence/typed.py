@@ -36,7 +36,7 @@ D = 32  # the width of the position and word codes
 
 @dataclass(frozen=True)
 class Typed:
-    """All that it takes to rebuild a typed sentence, which is what its link carries."""
+    """A typed sentence and its head. These fields rebuild the vectors, and are what its link holds."""
 
     text: str
     vectors: str = "nearby"
@@ -55,7 +55,8 @@ class Typed:
     def matrices(self, tokens: Sequence[str]) -> tuple[Floats, Floats, Floats]:
         words = [unicodedata.normalize("NFC", token).casefold() for token in tokens]
         q, k = (x.round(3) + 0.0 for x in self._queries_and_keys(words))  # adding 0 turns −0 into 0
-        v = np.array([(uniform(f"value {word}", 2) * 10).round(1) for word in words])  # easy to read
+        # One decimal is easy to read.
+        v = np.array([(uniform(f"value {word}", 2) * 10).round(1) for word in words])
         return q, k, v
 
     def _source(self, t: Translator) -> str:
@@ -64,14 +65,14 @@ class Typed:
     def _queries_and_keys(self, words: Sequence[str]) -> tuple[Floats, Floats]:
         at = np.arange(len(words), dtype=float)
         match self.vectors:
-            case "nearby":  # slow hands: neighbouring positions look alike
+            case "nearby":  # slowly turning codes make neighbouring positions look alike
                 return math.sqrt(D) * clock(at, 0.5), clock(at, 0.5)
-            case "previous":  # fast hands tell positions apart, and each query asks for the one before
+            case "previous":  # fast codes tell positions apart, and each query asks for the one before
                 return math.sqrt(D) * clock(at - 1, 2.5), clock(at, 2.5)
             case "same":  # a word's ±1 code matches itself in all D places, another word's in about half
                 codes = np.array([np.where(uniform(f"word {word}", D) < 0.5, -1.0, 1.0) for word in words])
                 return 0.75 * codes, codes
-            case "first":  # everyone asks for the flag that only position 0 carries
+            case "first":  # every query asks for a flag that only key 0 has
                 return np.tile([5.0, 0.0], (len(at), 1)), np.stack([at == 0, at > 0], axis=1).astype(float)
             case _:
                 q, k = (

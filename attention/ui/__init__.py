@@ -1,1 +1,1 @@
-"""The Streamlit side: state, links, controls and pages."""
+"""The Streamlit side: it starts the server, and carries requests between the browser and `answer`."""

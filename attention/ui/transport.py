@@ -1,4 +1,4 @@
-"""Streamlit as a carrier between web/hosts/streamlit.js and `answer`. A restart loses nothing here.
+r"""Carry requests between web/hosts/streamlit.js and `answer`. Nothing is kept here that a restart could lose.
 
 The app lives in one component, which also draws every chart: st.plotly_chart reports no click on a heatmap
 cell, and goes blank while it remounts on each change.
@@ -20,16 +20,16 @@ from attention.render.page import script_json
 from attention.render.scripts import APP_STYLES, HOSTS, app_words, bundle, plotly_file
 from attention.render.tables import digest
 
-RUNTIME = HostedRuntime()  # one for every visitor
-MOST_REQUESTS = 8  # in one message
+RUNTIME = HostedRuntime()  # shared by all visitors
+MOST_REQUESTS = 8  # the most that are answered from one message
 OUTBOX = """export default ({ data }) =>
   window.attentionHost?.hear(JSON.parse(new TextDecoder().decode(data)));"""
 
 
 def carry() -> None:
-    """Answer the browser's latest message. Before its first, send it the app."""
+    """Answer the browser's latest message or, if there is none yet, send it the app's scripts."""
     if "components" not in st.session_state:
-        # Used only for the route that it gives the folder: pages make no third-party request.
+        # This component is declared only so that Streamlit serves the folder of plotly.js.
         declare_component("plotly", path=plotly_file().parent)
         register = st.components.v2.component
         st.session_state.components = (
@@ -45,9 +45,10 @@ def carry() -> None:
 
     def post(**news: object) -> None:
         news["to"] = message["count"]  # Streamlit would drop a reply that equals the last
-        # As bytes: given a dictionary, Streamlit would search it for tables and serialise it twice.
+        # The reply goes as bytes, because Streamlit would search a dictionary for tables and serialise it
+        # twice.
         data = json.dumps(news, ensure_ascii=False, separators=(",", ":")).encode()
-        with place:  # here Streamlit stops a run that a newer message has replaced
+        with place:  # Streamlit stops the run here if a newer message has arrived
             outbox(key=f"outbox {next(numbers)}", data=data)
 
     requests, missing = _requests(message)
@@ -57,13 +58,16 @@ def carry() -> None:
         id: _reply(request, lambda label, share: post(progress=[label, share]))
         for id, request in list(requests.items())[:MOST_REQUESTS]
     }
-    if RUNTIME.served.is_dir():  # after the answers, which may be the first to name its files
+    if RUNTIME.served.is_dir():  # checked after answering, as a reply may be the first to name its files
         declare_component("lab", path=RUNTIME.served)
     post(replies=replies)
 
 
 def _requests(message: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
-    """A long text comes once, and is named from then on. Also gives the names that this session lacks."""
+    r"""The message's requests, and the names of the long texts that this session lacks.
+
+    The browser sends a long text once, and only its name from then on.
+    """
     known, used = st.session_state.get("texts", {}) | message["texts"], {}
 
     def lengthened(found: dict[str, Any]) -> object:
@@ -79,7 +83,7 @@ def _requests(message: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
 
 
 def _reply(request: object, report: Report) -> Reply:
-    """A traceback goes only to the log. The visitor gets one sentence, and a page that still works."""
+    """Answer one request. On a bug, the traceback goes to the log and the visitor gets one sentence."""
     try:
         return answer(request, report, runtime=RUNTIME)
     except Exception:
@@ -89,7 +93,7 @@ def _reply(request: object, report: Report) -> Reply:
 
 @cache
 def _scripts() -> str:
-    """The address of plotly.js changes with the file, so that browsers may keep it for good."""
+    """The app's scripts, styles and words. plotly.js's address holds its hash, so browsers may keep it."""
     plotly = f"component/{__name__}.plotly/{plotly_file().name}?v={digest(plotly_file().read_bytes())}"
     styles = "".join(path.read_text("utf-8") for path in (*APP_STYLES, HOSTS / "streamlit.css"))
     data = script_json(

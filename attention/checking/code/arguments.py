@@ -25,7 +25,7 @@ SPELLINGS: dict[str, Callable[[Any], Any]] = {
     "lengths": lambda allowed: allowed.sum(axis=-1),
     "switch": lambda allowed: True,
 }
-# b: batch, h: heads, n: queries, m: keys
+# The axes that a mask may have. b: batch, h: heads, n: queries, m: keys, 1: an axis of size one.
 MASK_AXES = ("nm", "bnm", "b1nm", "bhnm", "nmb", "bm", "m")
 
 Filler = Callable[[Case], Any]
@@ -38,7 +38,7 @@ class Reading:
     name: str
     spelling: str
     axes: str
-    probed: bool = False  # it also carries each item's own mask
+    probed: bool = False  # whether the mask also holds `Case.own`, each item's own mask
 
     @property
     def is_padding(self) -> bool:
@@ -60,20 +60,20 @@ def readings(name: str, batch: bool) -> list[Reading]:
 
 
 def parameters_of(code: Any) -> list[Parameter]:
-    """Those that are still open, without what a functools.partial has filled in."""
+    """The code's parameters, less those that a functools.partial has already filled in."""
     if isinstance(code, partial):
         return [x for x in parameters_of(code.func)[len(code.args) :] if x.name not in code.keywords]
     three = [Parameter(name, Parameter.POSITIONAL_ONLY) for name in "qkv"]
     try:
         every = inspect.signature(body_of(code)).parameters.values()
-    except ValueError:  # built in, as PyTorch's scaled_dot_product_attention is
+    except ValueError:  # a built-in, such as PyTorch's scaled_dot_product_attention, has no signature
         return [*three, Parameter("is_causal", Parameter.KEYWORD_ONLY, default=False)]
     plain = [x for x in every if x.kind not in (x.VAR_POSITIONAL, x.VAR_KEYWORD)]
     return three if not plain and every else plain
 
 
 def body_of(code: Any) -> Any:
-    """The function that has the code's own parameters and lines."""
+    """The function behind a layer or a partial, where the student's parameters and lines are."""
     if isinstance(code, partial):
         return body_of(code.func)
     if inspect.isroutine(code) or inspect.isclass(code):
@@ -87,26 +87,26 @@ def is_option(parameter: Parameter) -> bool:
 
 
 def is_flag(parameter: Parameter) -> bool:
-    """It turns the causal mask on. `causal_mask` may do that, or be the mask itself."""
+    """Does this parameter switch the causal mask on? One called `causal_mask` may be the mask itself."""
     if named("(causal_)?mask", parameter.name):
         return isinstance(parameter.default, bool) or parameter.annotation in (bool, "bool")
     return named(f"{names.CAUSAL_FLAG}|{names.MASK_FLAG}", parameter.name)
 
 
 def is_causal_flag(parameter: Parameter) -> bool:
-    """Unlike `use_mask`, it needs no mask to be passed as well."""
+    """Does this flag mask by itself? A flag such as `use_mask` needs a mask to be passed too."""
     return is_flag(parameter) and named(names.CAUSAL_FLAG, parameter.name)
 
 
 def masks_among(options: Sequence[Parameter]) -> list[Parameter]:
-    """The likeliest to take the causal mask comes first."""
+    """The parameters that take a mask. The likeliest one for the causal mask comes first."""
     masks = [x for x in options if named(names.MASK, x.name) and not is_flag(x)]
     masks = [x for x in masks if x.default is None or x.default is x.empty]
     return sorted(masks, key=lambda x: ("pad" in x.name, x.default is None, "mask" not in x.name))
 
 
 def fillings(options: Sequence[Parameter], causal: bool, heads: int) -> Iterator[dict[str, Filler]]:
-    """Each way to fill in the options, with no causal mask passed."""
+    """Each way to fill in the optional arguments, with no causal mask passed."""
     choices = {x.name: _choices(x, options, causal, heads) for x in options}
     choices = {name: ways for name, ways in choices.items() if ways}
     turning = [x.name for x in options if named(names.ROTATION, x.name) and _is_needed(x)]
@@ -128,7 +128,7 @@ def _rotation(name: str, shape: int, case: Case) -> Any:
 
 
 def _choices(parameter: Parameter, options: Sequence[Parameter], causal: bool, heads: int) -> list[Filler]:
-    """The values to try for one parameter. With none, its default stands."""
+    """The values to try for one parameter. An empty list leaves it at its default."""
     name, default = parameter.name, parameter.default
     required = default is parameter.empty
     number = required or type(default) in (int, float)
@@ -138,7 +138,7 @@ def _choices(parameter: Parameter, options: Sequence[Parameter], causal: bool, h
         return [lambda case: False]
     if named(".*drop.*", name) and number:
         if any(named(names.TRAINING, x.name) for x in options):
-            return [lambda case: 0.1]  # it is the code's job to leave this unused
+            return [lambda case: 0.1]  # right code ignores the rate when it is told that it is not training
         return [lambda case: 0.0, lambda case: None, lambda case: lambda x: x][: 3 if required else 1]
     if named(f"{names.HEAD_COUNT}|{names.KV_HEADS}", name) and number:
         return [lambda case: heads]

@@ -20,9 +20,10 @@ from attention.checking.code.running import Failure, Message, Signs, guarded, nu
 from attention.checking.code.target import Target, name_of
 from attention.layer import join_heads, split_heads
 
-# b: batch, h: heads, n: tokens, d: one head's width, w: all the heads side by side
+# The axes of the code's inputs. b: batch, h: heads, n: tokens, d: one head's width, w: all the heads side by
+# side.
 SPLIT, JOINED = ("bhnd", "bnd", "nd"), ("bnw", "nw")
-UNUSUAL = ("bnhd", "nbd", "dn", "nbw")  # believed only where the numbers bear them out
+UNUSUAL = ("bnhd", "nbd", "dn", "nbw")  # these axes are accepted only if the numbers fit them
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,11 +32,11 @@ class Call:
     library: str
     axes: str
     sizes: Sizes
-    width: int = 0  # of X, if it is a layer
+    width: int = 0  # the width of X for a layer, and 0 for a function of Q, K and V
     fillers: Mapping[str, Filler] = field(default_factory=dict)
-    withheld: bool = False  # it may be waiting for the causal mask as an argument
-    memory: Floats | None = None  # a decoder's second sentence, where that must not change with X
-    places: list[int] = field(default_factory=list)  # where the output stood among what was returned
+    withheld: bool = False  # whether the code takes a causal mask that this call does not pass
+    memory: Floats | None = None  # a decoder's second input, kept fixed while X is changed
+    places: list[int] = field(default_factory=list)  # the output's index among the returned values
 
     @property
     def masks(self) -> list[Reading]:
@@ -43,7 +44,7 @@ class Call:
 
     @property
     def has_table(self) -> bool:
-        """It is passed the causal mask, or could be."""
+        """Does the call pass an (n, m) mask, which can hold the causal one?"""
         return any(not x.is_padding for x in self.masks)
 
     @property
@@ -93,13 +94,14 @@ class Call:
         if not tables:
             kind = type(result).__name__
             raise Failure(say("returned_none") if result is None else say("returned_other", kind=kind))
-        # The weights can have the output's shape, but not in the first call, which sets the place.
+        # In a later case the weights may have the output's shape, so the index found by the first call is
+        # tried first.
         order = sorted(tables, key=lambda i: (i not in self.places, tables[i].shape[-2:] == (n, n)))
         for i, axes in product(order, (self.axes, "bnw") if "h" in self.axes else (self.axes,)):
             columns = tables[i].size // (batch * n) if self.width else case.v.shape[-1]
             shape = (batch, 1 if self.width else heads, n, columns)
             wanted = _laid_out(np.empty(shape), axes).shape
-            # squeeze() also drops a batch of one, which does no harm.
+            # Code that calls squeeze() also drops a batch of one, which does no harm.
             if tables[i].shape in (wanted, wanted[1:] if axes[0] == "b" and batch == 1 else wanted):
                 self.places[:], signs.output = self.places or [i], parts[i]
                 signs.returned = [x for j, x in tables.items() if i and j not in (0, i)]
@@ -112,7 +114,7 @@ class Call:
 
 
 def calls(target: Target, task: Task) -> Iterator[Call]:
-    """Each way that runs and gives a result of its own. Then it raises the failure that got furthest."""
+    """Yield each call that runs and gives a new result, and then raise the failure that got furthest."""
     if not target.is_layer and not target.takes_qkv:
         if target.is_starter:
             raise Failure(say("three_arguments"))
@@ -124,9 +126,11 @@ def calls(target: Target, task: Task) -> Iterator[Call]:
     for group in (group for kinds in libraries for group in _groups(target, task, kinds)):
         for call, outcome in (x for bare in group for x in _attempts(bare)):
             if isinstance(outcome, Failure):
-                # What goes wrong in another library, or with unusual axes, is our doing and not the code's.
+                # A failure under another library or unusual axes comes from our guess, so it is not held
+                # against the code.
                 if call.likely and call.library in libraries[0]:
-                    failures[outcome] = 0 if call.width else -len(call.axes)  # fewer axes are easier to read
+                    # Prefer the message with fewer axes.
+                    failures[outcome] = 0 if call.width else -len(call.axes)
             elif (result := (call.axes, call.withheld, call.has_table, outcome.tobytes())) not in results:
                 results.add(result)
                 ran |= call.likely
@@ -138,7 +142,7 @@ def calls(target: Target, task: Task) -> Iterator[Call]:
 
 
 def _groups(target: Target, task: Task, libraries: Sequence[str]) -> Iterator[list[Call]]:
-    """Each group is tried only if nothing usual ran in those before."""
+    """Calls to try, in groups. A group is needed only if no usual call in an earlier one ran."""
     takes_heads = any(named(names.HEAD_COUNT, x.name) for x in target.options)
     words = " ".join([name_of(target.code), *(x.name for x in target.options)])
     cache = not target.is_layer and (not task.causal or named(".*(cache|offset|start_pos|past).*", words))
@@ -160,7 +164,7 @@ def _groups(target: Target, task: Task, libraries: Sequence[str]) -> Iterator[li
             d = target.declared(names.HEAD_WIDTH) or max(width // (heads or 1), 1)
             yield group(joined, n, [d], width)
         return
-    # Code that takes a head count is there to split the heads.
+    # Code that takes a number of heads probably splits them itself, so joined axes are tried first.
     layouts = [joined, split] if takes_heads else [(*JOINED, *split) if (heads or 1) > 1 else split]
     ds = [None] if target.is_starter else [None, target.declared_d()]
     yield from (group(x, cases.TOKENS, ds) for x in layouts)
@@ -185,7 +189,8 @@ def _attempts(bare: Call) -> Iterator[tuple[Call, Floats | Failure]]:
 
     for fillers in arguments.fillings(options, causal, len(bare.sizes.groups)):
         without, outcome = attempt(fillers, withheld=bool(mask) and causal and not told)
-        # A mask is left out if it is optional, or if a flag does its work. Otherwise None is a last resort.
+        # The call without a mask counts if the mask is optional, or if a flag does its work. Otherwise it
+        # counts only when every spelling of the mask was refused.
         optional, refused = told or not mask or mask.default is None, True
         if optional:
             yield without, outcome

@@ -15,31 +15,31 @@ from attention.base.arrays import Floats, Mask
 from attention.checking.method import Method
 
 TOKENS, D, HEADS, BATCH = 5, 7, 3, 2
-LONG = 37  # more than one block of a blockwise loop
+LONG = 37  # tokens: enough to fill more than one block of a blockwise loop
 
 
 @dataclass(frozen=True)
 class Task:
-    """What the code is meant to do, as far as `check` is told."""
+    """What the code is meant to do, as far as `check` was told."""
 
     causal: bool
     heads: int | None
     batch: bool
-    asked_heads: int | None = None  # what we told its class, which may use that only to find a width
+    asked_heads: int | None = None  # passed to the student's class, which may use it only to find a width
 
 
 @dataclass(frozen=True)
 class Sizes:
-    """What the code can be given."""
+    """The sizes of input that the code accepts."""
 
     causal: bool
-    batch: int = 1  # the most items
+    batch: int = 1  # the most items in a batch
     groups: tuple[int, ...] = (0,)  # for each head, the K and V head that it uses
     widths: tuple[int, int] | None = None  # d and dv, if the code fixes them
     tokens: int = TOKENS
     only_length: bool = False
     longest: int = LONG
-    cache: bool = False  # it claims to take fewer queries than keys
+    cache: bool = False  # whether the code claims to take fewer queries than keys
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +49,7 @@ class Case:
     k: Floats  # (batch, heads, m, d)
     v: Floats  # (batch, heads, m, dv)
     allowed: Mask  # (n, m)
-    own: Mask | np.bool_ = np.True_  # (batch, 1, n, m): what each item's own mask leaves of that
+    own: Mask | np.bool_ = np.True_  # (batch, 1, n, m): each item's own mask, applied on top of `allowed`
 
     @property
     def right(self) -> Method:
@@ -74,7 +74,7 @@ class Trial:
 
     @cached_property
     def room(self) -> float:
-        """What the code's own number format, or its final rounding, can explain."""
+        """The largest error that the code's number format, or its rounding of the result, explains."""
         finite = self.got[np.abs(self.got) < 1e4]
         room = 2e-3 if self.case.name == "large" else 1e-4  # float32 keeps four decimals of a score of 1,000
         if (finite.astype(np.float16) == finite).all() and (finite.round(3) != finite).any():
@@ -97,7 +97,7 @@ def draw(name: str, sizes: Sizes, n: int, d: int = D, dv: int = D, m: int = 0, b
     d, dv = sizes.widths or (d, dv)
     n = sizes.tokens if sizes.only_length else n
     m, heads = m or n, len(sizes.groups)
-    # Scores of about ±1.5, so that no weight vanishes even under a scale that is far off.
+    # This spread gives scores of about ±1.5, so that no weight vanishes even under a very wrong scale.
     spread = 1.0 if name == "long" else math.sqrt(1.5 / math.sqrt(d))
     q = rng.normal(scale=spread, size=(batch, heads, n, d))
     k = rng.normal(scale=spread, size=(batch, heads, m, d))[:, sizes.groups]
@@ -110,7 +110,7 @@ def ordinary(sizes: Sizes) -> Case:
 
 
 def first_cases(sizes: Sizes) -> list[Case]:
-    """Enough to tell whether a way of calling the code is the one that was meant."""
+    """The cases that show whether a way of calling the code is the one that its author meant."""
     return [ordinary(replace(sizes, batch=batch)) for batch in sorted({1, sizes.batch})]
 
 

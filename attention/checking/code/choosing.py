@@ -18,15 +18,15 @@ from attention.checking.code.running import Failure, Signs, say
 from attention.checking.code.subject import Subject
 from attention.checking.code.target import Target
 
-MOST_STUDIED = 12  # ways of calling that give different wrong numbers
-MOST_PAIRED = 4  # of those, how many are searched for two slips at once
+MOST_STUDIED = 12  # the most wrong results that are examined, each from another way of calling
+MOST_PAIRED = 4  # the most of those that are searched for two slips at once
 
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
     subject: Subject
     trials: list[Trial]
-    right_alone: bool = False  # without its batch axis it gives right numbers
+    right_alone: bool = False  # whether the code is right when it is called with no batch axis
 
     @property
     def call(self) -> Call:
@@ -50,13 +50,15 @@ class Candidate:
 
 @dataclass
 class Choice:
-    best: Candidate | None = None  # None if Q, K and V could not be got through it
+    best: Candidate | None = None  # None if no call gets our Q, K and V to the attention
     ran: list[Call] = field(default_factory=list)
-    failure: Failure | None = None  # of the calls that did not run
+    failure: Failure | None = None  # from the failed call that got furthest
 
 
 def choose(target: Target, task: Task) -> Choice:
-    """The first way that gives right numbers. Failing that, the one whose numbers are best explained."""
+    """Choose the first call that gives right numbers or, failing that, the one whose numbers are best
+    explained.
+    """
     choice = Choice()
     wrong: dict[tuple[object, ...], Candidate] = {}
     faults: list[Failure] = []
@@ -102,20 +104,25 @@ def _subjects(call: Call, task: Task) -> Iterator[Subject]:
 
 
 def _overruling(right: Call, wrong: list[Candidate], task: Task) -> Candidate | None:
-    """Code that takes a batch must be right on one, and a mask of its own must be right without ours."""
+    r"""A wrong call that outweighs this right one, if there is one.
+
+    Code that accepts a batch must also be right on a batch. Code that builds its own mask must also be right
+    when we pass none.
+    """
     alone = task.batch and "b" not in right.axes
     batched = [x for x in wrong if alone and "b" in x.call.axes and x.call.likely]
     unmasked = [x for x in wrong if right.has_table and x.call.withheld and x.call.axes == right.axes]
     for rivals in (batched, unmasked):
         best = _best_explained(rivals)
-        # A loop that takes the batch's items for tokens makes no sense there: it takes no batch.
+        # Code that loops over the batch as if it held tokens gives nonsense there. That shows only that it
+        # takes no batch.
         if best and (best.is_named(1) or best.finding.evidence >= WEIGHTED_SUM or (right.width and alone)):
             return replace(best, right_alone=rivals is batched)
     return None
 
 
 def _best_explained(wrong: list[Candidate]) -> Candidate | None:
-    # Code that was denied the mask that it asks for has not forgotten to apply one.
+    # Code that asks for a mask is not blamed for a call in which we passed none.
     takes_table = any(x.call.has_table and x.call.likely for x in wrong)
     fair = [x for x in wrong if not (x.call.withheld or takes_table > x.call.has_table) or x.has_own_mask]
     sensible = [x for x in fair if _reads_mask_rightly(x)]
@@ -134,14 +141,14 @@ def _best_explained(wrong: list[Candidate]) -> Candidate | None:
 
 
 def _is_tokens_first(candidate: Candidate) -> bool:
-    """With its axes the wrong way round, a layer would mix the batch."""
+    """Does this layer take (tokens, batch, width)? If it did not, this call would mix the batch's items."""
     call = candidate.call
     testable = candidate.subject.usual and call.axes == "nbw" and call.sizes.batch > 1
     return testable and bool(call.width) and not leak(call, ordinary(call.sizes))
 
 
 def _reads_mask_rightly(candidate: Candidate) -> bool:
-    """Given a mask that allows everything, spelled as the code expects, the scores decide the output."""
+    """Is the mask spelled as the code expects? Then, with everything allowed, the output depends on Q."""
     subject, case = candidate.subject, candidate.trials[-1].case
     if not subject.call.masks:
         return True
@@ -154,7 +161,7 @@ def _reads_mask_rightly(candidate: Candidate) -> bool:
 
 
 def least_leaky(choice: Choice, task: Task) -> Call:
-    """How to call a layer that can only be tested as a whole."""
+    """The call that leaks least, for a layer that can only be tested from X to its output."""
     leaks: dict[Call, float] = {}
     batched = task.batch and any("b" in x.axes and x.likely for x in choice.ran)
     for call in (x for x in choice.ran if x.width and ("b" in x.axes or not batched)):

@@ -18,17 +18,20 @@ from attention.checking.code.running import Failure, Message, say
 from attention.checking.code.subject import Subject
 from attention.checking.slips import SLIPS, STAGES
 
-REPEATS = 12  # enough for dropout at a rate of 0.05 to strike one of 15 weights
+REPEATS = 12  # runs: enough for dropout at a rate of 0.05 to strike one of 15 weights
 ANY_SCORES = ("one_token", "large", "long")
 
 
 def compared(report: Report, chosen: Candidate) -> Report | None:
-    """None if the numbers differ, but a part of the layer may be meant to change them."""
+    r"""The report, with the results of every case added.
+
+    Returns None if the numbers differ but a part of the layer, such as a norm, may be meant to change them.
+    """
     subject, trials = chosen.subject, list(chosen.trials)
     further = list(cases.further_cases(subject.sizes))
     plain = all(trial.passed for trial in trials) or chosen.finding.stage is not None
     if not plain:
-        # Where every value is 1, so is every output, whatever the scores are.
+        # Positions change the scores. But if every value is 1, every output is 1 whatever the scores are.
         trials, further = [], [replace(x, v=np.ones_like(x.v)) for x in further if x.name in ANY_SCORES]
         report = replace(report, results={"positions": True}, untested=(say("positions"),))
 
@@ -91,7 +94,10 @@ def _diagnosed(chosen: Candidate, trials: list[Trial], failed: Trial) -> Fault |
 
 
 def _measured(subject: Subject, failed: Trial) -> Finding:
-    """Code that fails only on the special cases has shown that its ordinary arithmetic is right."""
+    """The first wrong stage.
+
+    Code that fails only a special case has shown that its usual arithmetic is right.
+    """
     if failed.case.name == "large":
         return Finding("weights", say("only_large"), STAGES[1:4])
     if failed.case.name == "one_token":
@@ -101,7 +107,10 @@ def _measured(subject: Subject, failed: Trial) -> Finding:
 
 
 def _may_be_meant(extras: tuple[str, ...], finding: Finding, is_named: bool) -> bool:
-    """A norm on Q and K excuses the scores and the scale. A gate, a sink or a cap may excuse more."""
+    r"""Could the layer's extra parts explain the difference?
+
+    A norm on Q and K explains other scores and another scale. A gate, a sink or a cap may explain more.
+    """
     if not extras or finding.stage in ("scores", "scale"):
         return bool(extras)
     norms = all("norm" in x and (names.role_of(x) or x.endswith("()")) for x in extras)
@@ -109,7 +118,7 @@ def _may_be_meant(extras: tuple[str, ...], finding: Finding, is_named: bool) -> 
 
 
 def _cautions(subject: Subject) -> Iterator[Message]:
-    """Slips that matter only for uses which the code never claimed: padding on the left, and a KV cache."""
+    """Notes on slips that matter only for uses that the code never claimed: left padding and a KV cache."""
     sizes, n = subject.sizes, subject.sizes.tokens
     if any(names.named(names.ROTATION, name) for name in subject.call.fillers):
         yield say("no_rotation")

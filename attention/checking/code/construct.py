@@ -10,11 +10,11 @@ from attention.checking.code.holdings import holdings
 from attention.checking.code.names import named
 from attention.checking.code.running import Failure, guarded
 
-WIDTH, LENGTH = 48, 40  # 48 divides among most default head counts
+WIDTH, LENGTH = 48, 40  # 48 is divisible by most default numbers of heads
 
 
 class Config:
-    """Stands in for a `config` argument: it has whatever is asked of it that has a usual name."""
+    """A stand-in for a `config` argument, which answers for any attribute with a usual name."""
 
     def __init__(self, width: int, heads: int) -> None:
         self._sizes = width, heads

@@ -20,14 +20,15 @@ from typing import Any
 from attention.checking.code.holdings import blocks
 
 DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
-# Methods that change their object, and functions that change their first argument. PyTorch's end in _.
+# The names of methods that change their object, and of functions that change their first argument. PyTorch's
+# end in an underscore.
 CHANGING = re.compile(
     r"append|extend|insert|update|add|pop\w*|clear|remove|sort|reverse|resize|fill\w*|put\w*|place|copyto|at"
     r"|shuffle|assign\w*|set\w+|delattr|register_\w+|add_module|__(set|del|i)\w+__|(?!clip_grad)\w*[^_]_"
 )
 SETTINGS = re.compile(r"\bsys\.path\b|\bos\.(chdir|environ\[.*\] =)|\.set_(default_\w+|floatx)\(")
 LIBRARIES = ("torch", "numpy", "scipy", "tensorflow", "keras", "jax", "flax")
-UNSEEN = {"globals", "exec"}  # these can change anything
+UNSEEN = {"globals", "exec"}  # a statement that calls one of these may change any name
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +60,8 @@ def statements_of(tree: ast.Module, file: str) -> list[Statement]:
 
 
 def _parts(node: ast.stmt) -> list[ast.stmt]:
-    if isinstance(node, ast.Import):  # of `import torch, matplotlib`, one may be needless and missing
+    # Split `import torch, matplotlib`, as one may be unused and not installed.
+    if isinstance(node, ast.Import):
         return [ast.copy_location(ast.Import([x]), node) for x in node.names]
     is_main = isinstance(node, ast.If) and ast.unparse(node.test) == "__name__ == '__main__'"
     return [part for x in node.body for part in _parts(x)] if is_main else [node]  # type: ignore[attr-defined]
@@ -75,7 +77,7 @@ def needed(statements: Sequence[Statement], wanted: Statement) -> list[Statement
 
     @cache
     def when_called(name: str) -> tuple[set[str], set[str]]:
-        """What is used, and what is changed, by all the functions that may have gone into a name."""
+        """The names that are used, and those that are changed, by the functions that `name` may hold."""
         names, found = [name], set()
         for source in (x for name in names for x in sources.get(name, ()) if x not in found):
             found.add(source)
@@ -106,10 +108,10 @@ def needed(statements: Sequence[Statement], wanted: Statement) -> list[Statement
 
 
 def _change_finder(statements: Sequence[Statement]) -> Callable[[Sequence[ast.AST]], set[str]]:
-    """Gives a function from some code to the names whose objects it may change in place."""
+    """Build a function that, given some code, returns the names whose objects it may change in place."""
     libraries = {name for x in statements if _imports_library(x.node) for name in x.binds}
     outer = [pair for x in statements for pair in _aliases(_run_at_once(x.node))]
-    changers: set[str] = set()  # the student's functions that change what they are given
+    changers: set[str] = set()  # the student's functions that change their arguments
 
     def changed(nodes: Sequence[ast.AST]) -> set[str]:
         found = {_root(x) for node in _walk(nodes) for x in _targets(node, changers, libraries)}
@@ -154,7 +156,7 @@ def _aliases(nodes: Sequence[ast.AST]) -> Iterator[tuple[str, str]]:
 
 
 def _imports_library(node: ast.stmt) -> bool:
-    """What comes from the student's other files may be a table, and not a module."""
+    """Does the statement import a library? A name from the student's other files may be an array."""
     is_from = isinstance(node, ast.ImportFrom) and (node.module or "").startswith(LIBRARIES)
     return is_from or isinstance(node, ast.Import)
 
@@ -164,7 +166,7 @@ def _walk(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
 
 
 def _root(node: ast.AST) -> str:
-    """`mask` for mask.T[0], and for mask.view(-1)."""
+    """The variable that an expression starts from: `mask` for mask.T[0] and for mask.view(-1)."""
     if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
         return _root(node.func)
     return _root(node.value) if isinstance(node, ast.Attribute | ast.Subscript) else getattr(node, "id", "")

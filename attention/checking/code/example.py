@@ -1,4 +1,4 @@
-"""The input that a failure rests on, as small as can be found, and the tables that show it."""
+"""The smallest input on which the code fails, and the tables that show it."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -12,7 +12,7 @@ from attention.checking.code.cases import Case, Trial, draw
 from attention.checking.code.running import Failure, Message, say
 from attention.checking.code.subject import Subject
 
-COLUMNS, DRAWS = 2, 4  # of a small input
+COLUMNS, DRAWS = 2, 4  # a small input's width, and how many are drawn at each size
 MOST_ROWS, MOST_COLUMNS = 8, 4
 
 Group = tuple[Sequence[Message], Sequence["Table"]]  # tables side by side, under a title
@@ -48,7 +48,7 @@ class Comparison:
 
 
 def compare(subject: Subject, case: Case) -> Comparison:
-    """The first head whose output is wrong, if any is."""
+    """Compare the first head whose output is wrong, or the very first if none is."""
     got = subject.run(case)
     wrong = case.misses(got, case.expected).any(axis=(2, 3))
     item, head = map(int, np.unravel_index(wrong.argmax(), wrong.shape))
@@ -80,7 +80,7 @@ def _title(case: Case, item: int, head: int) -> list[Message]:
 
 
 def smallest(subject: Subject, failed: Trial, stage: str | None) -> Example:
-    """Few tokens, small whole numbers and two columns, if the code fails on any such input."""
+    """An example with few tokens, small whole numbers and two columns, if the code fails on such an input."""
     for case, heads in _small_inputs(subject, failed.case, stage):
         try:
             trial = Trial(case, subject.run(case))
@@ -108,7 +108,7 @@ def _group(trial: Trial, item: int, head: int, columns: int) -> Group:
 
 
 def _small_inputs(subject: Subject, failed: Case, stage: str | None) -> Iterator[tuple[Case, int]]:
-    """Each with the number of heads that hold anything but zeros."""
+    """Small cases, the smallest first, each with the number of its heads that are not all zeros."""
     sizes, rng = subject.sizes, np.random.default_rng(0)
     two_heads = min(2, len(sizes.groups))
     head_counts = dict.fromkeys([two_heads] if stage == "heads" else [1, two_heads])

@@ -1,4 +1,4 @@
-"""All that a student's code holds or refers to: its layers, weights, tables, settings and helpers."""
+"""Everything that a student's code holds or refers to: its layers, weights, tables, settings and helpers."""
 
 import inspect
 from collections.abc import Callable, Iterator
@@ -16,7 +16,7 @@ from attention.checking.code.names import named
 from attention.checking.code.running import is_theirs, numbers
 
 MOST_HELD, MOST_IN_A_LIST = 3000, 64
-# Where the libraries keep what their users know as plain attributes.
+# PyTorch keeps a module's attributes in these dictionaries.
 INTERNAL = ("_modules", "_parameters", "_buffers")
 
 Put = Callable[[Any], None]
@@ -35,8 +35,9 @@ class Held:
 
     @property
     def shape(self) -> tuple[int, ...]:
-        """Empty unless it is a table of numbers."""
-        with suppress(ValueError, TypeError, RuntimeError):  # ragged, or a lazy layer's weights
+        """The value's shape if it is an array of numbers, and otherwise ()."""
+        # A ragged list and a lazy layer's weights have no shape.
+        with suppress(ValueError, TypeError, RuntimeError):
             return tuple(np.shape(self.value)) if _is_table(self.value) else ()
         return ()
 
@@ -46,7 +47,7 @@ class Held:
 
     @property
     def is_weight(self) -> bool:
-        """A learned matrix, as against a bias, a mask or RoPE's angles."""
+        """Is it a learned matrix, rather than a bias, a mask or RoPE's angles?"""
         if len(self.shape) < 2 or named(names.BIAS, self.name):
             return False
         if self.is_parameter:
@@ -54,12 +55,12 @@ class Held:
         if is_from("torch", self.owner) or named(names.TABLE, self.path):
             return False
         if inspect.isfunction(self.owner) and not self.name.lower().startswith("w"):
-            return False  # a notebook's own Q or X, used by mistake
+            return False  # a global such as a notebook's own Q or X is no weight
         return len(np.unique(np.asarray(numbers(self.value)).flat[:64])) > 2
 
 
 def holdings(code: Any) -> list[Held]:
-    """The nearest first."""
+    """Everything that can be reached from the code, the nearest first."""
     found, seen = [Held("", code)], {id(code)}
     for held in found:
         for name, value, put in _inside(held.value) if len(found) < MOST_HELD else ():
@@ -98,7 +99,7 @@ def _referred_to(function: Any) -> Iterator[tuple[str, Any, Put | None]]:
     if not is_theirs(function.__code__.co_filename):
         return
     for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
-        with suppress(ValueError):  # not assigned yet
+        with suppress(ValueError):  # a closure's variable may not be assigned yet
             yield name, cell.cell_contents, partial(setattr, cell, "cell_contents")
     used = {name for block in blocks(function.__code__) for name in block.co_names}
     modules = [x for name, x in function.__globals__.items() if name in used and inspect.ismodule(x)]
@@ -132,14 +133,14 @@ def blocks(code: CodeType) -> Iterator[CodeType]:
 
 
 def words_of(held: list[Held]) -> set[str]:
-    """The names that the student's functions use. Unlike the source, these hold no comments."""
+    """The names that the student's functions use. They come from bytecode, so comments do not count."""
     functions = (inspect.unwrap(x.value).__code__ for x in held if _is_their_function(x.value))
     return {word for code in functions for x in blocks(code) for word in x.co_names + x.co_varnames}
 
 
 @contextmanager
 def forgetting(stores: list[Any]) -> Iterator[None]:
-    """Undo what a call does to these lists, dicts and counters, as a layer with a KV cache changes them."""
+    """Undo what a call does to these lists, dicts and counters. A layer with a KV cache changes them."""
     before: list[Any] = [store.copy() if isinstance(store, list | dict) else store.item() for store in stores]
     try:
         yield
@@ -156,7 +157,7 @@ def forgetting(stores: list[Any]) -> Iterator[None]:
 
 @contextmanager
 def replaced(values: dict[Held, Any]) -> Iterator[None]:
-    """Put other values in these places for a while. A Keras variable has to be assigned to."""
+    """Give these members other values for a while. A Keras variable is changed through its `assign`."""
     undoing = []
     try:
         for held, value in values.items():

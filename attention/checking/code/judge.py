@@ -49,7 +49,10 @@ def judge(code: Any, task: Task, lang: str) -> Report:
 
 
 def _may_be_our_doing(failure: Failure, target: Target) -> bool:
-    """Is it in doubt whether the code was called as its author meant? Then an exception is no verdict."""
+    """Might we have called the code in a way that its author did not mean?
+
+    Then an exception is no verdict.
+    """
     error = failure.message.details.get("error")
     if error is None or failure.message.key == "check.waits" or error.startswith("NameError"):
         return False
@@ -59,14 +62,15 @@ def _may_be_our_doing(failure: Failure, target: Target) -> bool:
         raise InputError("check_whole_model")
     wraps = isinstance(target.code, partial) or name_of(target.code) == "<lambda>"
     doubts = [
-        not failure.progress,  # none of its own lines ran
-        "values to unpack" in error,  # it takes other axes, or a tuple
-        wraps and any(x.shape for x in target.held),  # its tables may fit other sizes
-        any(named(names.ROTATION, x.name) for x in target.options),  # and so may ours
-        [x.name for x in target.inputs[:2]] == ["query", "keys"],  # it takes one query at a time
-        bool(kinds & {"Conv1d", "Conv2d"}),  # it takes pictures or sound
-        bool(shapes) and not set.intersection(*shapes),  # its two inputs differ in width
-        is_from("flax", target.code),  # it may have yet to be given its weights
+        not failure.progress,  # none of the student's lines ran
+        "values to unpack" in error,  # the code takes other axes, or a tuple
+        wraps and any(x.shape for x in target.held),  # the wrapped arrays may be made for other sizes
+        # Our RoPE tables may have the wrong shape.
+        any(named(names.ROTATION, x.name) for x in target.options),
+        [x.name for x in target.inputs[:2]] == ["query", "keys"],  # the code takes one query at a time
+        bool(kinds & {"Conv1d", "Conv2d"}),  # the code takes pictures or sound
+        bool(shapes) and not set.intersection(*shapes),  # the code's two inputs differ in width
+        is_from("flax", target.code),  # a Flax module may not be bound to its weights yet
     ]
     return any(doubts)
 
@@ -94,7 +98,8 @@ def _examined(report: Report, target: Target, task: Task) -> Report:
 
 
 def _masks(report: Report, subject: Subject) -> Report:
-    if subject.sizes.batch < subject.call.sizes.batch:  # too narrow for our Q, K and V of several items
+    # The layer is too narrow to take our Q, K and V for a batch.
+    if subject.sizes.batch < subject.call.sizes.batch:
         subject = Subject(subject.call, subject.call.sizes)
     switches = [x.name for x in subject.call.masks if x.spelling == "switch"]
     for name in (x.name for x in arguments.masks_among(subject.call.target.options)):
@@ -105,13 +110,16 @@ def _masks(report: Report, subject: Subject) -> Report:
             return report.tested("mask", outcome)
         others = [x for x in report.convention if x.details.get("name") != name]
         report = replace(report.tested("mask", True), convention=(*others, described(outcome)))
-        if name in subject.call.fillers:  # until now its spelling may not have mattered
+        if name in subject.call.fillers:  # the earlier tests may have passed under any spelling of the mask
             subject = subject.filled({name: replace(outcome, probed=False)})
     return report
 
 
 def _dropout(report: Report, subject: Subject) -> Report:
-    """PyTorch's is switched off and noted, so that it hides no other fault."""
+    """Report PyTorch's dropout, if it was active.
+
+    The tests run with it off, so that it hides no other fault.
+    """
     signs = Signs()
     subject.run(ordinary(subject.sizes), signs)
     if not signs.dropout:

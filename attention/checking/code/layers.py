@@ -1,7 +1,7 @@
-"""A layer of NumPy, Keras or Flax as a function of Q, K and V.
+r"""A layer of NumPy, Keras or Flax as a function of Q, K and V.
 
-Each token of X is one-hot, so it picks out one row of each W. Its Q, K and V are put there for the length
-of a call, and W_O becomes the identity.
+Each token of X is one-hot, so it picks out one row of each W. For the length of a call, those rows hold our
+Q, K and V, and W_O is the identity.
 """
 
 import math
@@ -22,7 +22,7 @@ from attention.checking.code.subject import Subject
 from attention.checking.code.target import Target
 from attention.checking.code.wiring import Projections, Wiring, check_applied
 
-QUIET = 2.0**-20  # X is next to nothing, in case it is added to the output
+QUIET = 2.0**-20  # X is kept tiny, in case a residual connection adds it to the output
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +33,7 @@ class Survey:
 
 
 def projections(call: Call) -> Iterator[Projections]:
-    """One for X W and one for X Wᵀ, where the shapes allow both."""
+    """The layer's projections, read as X W and as X Wᵀ wherever the shapes allow it."""
     if not all(x.put or x.is_parameter for x in call.target.weights):
         return
     case = cases.ordinary(call.sizes)
@@ -64,7 +64,10 @@ def projections(call: Call) -> Iterator[Projections]:
 
 
 def is_transparent(subject: Subject) -> bool:
-    """Do our Q, K and V get through as they are? A norm would bend them, and a transposed W lose columns."""
+    """Do our Q, K and V reach the attention unchanged?
+
+    A norm would change them, and a transposed W lose columns.
+    """
     case = cases.first_cases(subject.sizes)[0]
     try:
         got = subject.run(case)
@@ -101,7 +104,10 @@ def _like(held: Held, value: Floats, call: Call) -> object:
 
 
 def with_weights(target: Target, heads: int | None) -> Iterator[Target]:
-    """A function of X and weights becomes a layer, with weights of ours. Other code stays as it is."""
+    """Turn a function of X and weights into a layer, by binding weights of ours.
+
+    Other code is left as it is.
+    """
     matrices = [x.name for x in target.parameters[1:] if named(names.MATRIX, x.name)]
     if not matrices:
         yield target

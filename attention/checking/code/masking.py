@@ -19,7 +19,10 @@ from attention.checking.code.subject import Subject
 
 
 def obeyed(subject: Subject, name: str) -> Reading | Fault:
-    """The reading under which it obeys this argument. It is held to the most demanding kind that it takes."""
+    r"""The reading of the argument `name` under which the code obeys it, or else the smallest fault.
+
+    Of the kinds of mask that the code accepts, it is tested on the most demanding.
+    """
 
     def kind(way: tuple[Subject, Reading]) -> tuple[bool, bool]:
         return "b" not in way[1].axes, "pad" in name and "n" in way[1].axes
@@ -44,23 +47,27 @@ def obeyed(subject: Subject, name: str) -> Reading | Fault:
 
 
 def _ways(subject: Subject, name: str) -> Iterator[tuple[Subject, Reading]]:
-    """With no mask, code can be right on more axes than it was written for."""
+    """Each layout and reading to try.
+
+    Unmasked code can be right on more axes than its mask was written for.
+    """
     call = subject.call
     hinted = any(map(is_causal_flag, call.target.options)) and call.has_table and name in call.fillers
     for axes in SPLIT[SPLIT.index(call.axes) :] if call.axes in SPLIT else [call.axes]:
         fewer = replace(subject.sizes, groups=(0,), batch=subject.sizes.batch if "b" in axes else 1)
         variant = subject if axes == call.axes else Subject(replace(call, axes=axes), fewer)
         for reading in readings(name, "b" in axes):
-            if not (hinted and reading.is_padding):  # is_causal only describes the table that it needs
+            if not (hinted and reading.is_padding):  # beside is_causal, this argument must be the causal mask
                 yield variant, replace(reading, probed=True)
 
 
 def _disobeyed(subject: Subject, reading: Reading) -> Fault | None:
     case = _probe(subject.sizes, reading)
-    # A table holds the causal mask too, and PyTorch ignores it if it is also told is_causal.
+    # The flags are turned off because PyTorch ignores a mask when is_causal is set. The mask includes the
+    # causal one.
     flags = [x.name for x in subject.call.target.options if is_causal_flag(x) and not reading.is_padding]
     masked = subject.filled({**dict.fromkeys(flags, lambda case: False), reading.name: reading})
-    # What the rows of padding hold is nobody's concern.
+    # The rows of padding tokens may hold anything, so they are not compared.
     rows = np.broadcast_to(case.own, case.weights.shape)[:, 0, -1] | (not reading.is_padding)
     if subject.is_opaque:
         return leak(masked.call, case, rows)
@@ -86,7 +93,8 @@ def _disobeyed(subject: Subject, reading: Reading) -> Fault | None:
 
 
 def _probe(sizes: Sizes, reading: Reading) -> Case:
-    batch = sizes.batch + (sizes.batch == len(sizes.groups) > 1)  # or the items could pass for the heads
+    # With as many items as heads, one axis could pass for the other.
+    batch = sizes.batch + (sizes.batch == len(sizes.groups) > 1)
     keys, n = np.arange(sizes.tokens), sizes.tokens
     item = (np.arange(batch) * ("b" in reading.axes))[:, None, None, None]
     own = keys < np.array([min(3, n - 1), 2, n])[item]
@@ -95,5 +103,5 @@ def _probe(sizes: Sizes, reading: Reading) -> Case:
     elif not reading.is_padding:
         own = own & (keys <= keys[:, None] + 1)
     elif sizes.causal and reading.spelling != "lengths":
-        own = keys != item + 1  # no real token could see padding at the end anyway
+        own = keys != item + 1  # the causal mask would already hide padding at the end
     return replace(draw("masked", sizes, n, batch=batch), own=np.broadcast_to(own, (batch, 1, n, n)))

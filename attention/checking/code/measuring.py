@@ -17,17 +17,17 @@ from attention.checking.code.running import Message, say
 from attention.checking.code.subject import Subject
 from attention.layer import join_heads
 
-WEIGHTED_SUM = 2  # the sense that it makes if each head's output is some weighted sum of its own V
-MOST_FITTED = 40  # rows and columns
+WEIGHTED_SUM = 2  # a Finding's `sense` when each head's output is a weighted sum of its own V
+MOST_FITTED = 40  # the most rows and columns that a fit uses
 
 
 @dataclass(frozen=True)
 class Finding:
-    stage: str | None  # None if all that differs from plain attention is the work of positions
+    stage: str | None  # None if the only difference from plain attention comes from positions
     message: Message
     right: tuple[str, ...] = ()  # the stages that were measured, and are right
-    sense: int = 0  # how much of the code made sense, to choose between ways of calling it
-    divisor: float = math.nan  # these two are kept where positions stop a slip from being replayed
+    sense: int = 0  # how much of the code made sense, used to choose between ways of calling it
+    divisor: float = math.nan  # with `seen`, the measured scale and mask, for code with RoPE or ALiBi
     seen: Mask | None = None
 
     @property
@@ -67,11 +67,11 @@ def measure(subject: Subject, case: Case) -> Finding:
 
 
 def slope(weights: Floats, scores: Floats, allowed: Mask, by_column: bool) -> float | None:
-    """c in log weight = c × score + a constant for the row (and one for the column), if that holds."""
+    """Fit log weight = c × score + a constant for the row (and one for the column). Returns c, if it fits."""
     corner = np.s_[:MOST_FITTED, :MOST_FITTED]
     weights, scores, allowed = np.abs(weights[corner]), scores[corner], allowed[corner]
     seen = np.isfinite(weights).all(axis=1, keepdims=True) & (weights > 1e-9)
-    # A row with nothing allowed comes out even, and says nothing about its scores.
+    # A row with no allowed key comes out even, and says nothing about its scores.
     seen &= ~(seen.all(axis=1) & np.isclose(weights.min(axis=1), weights.max(axis=1), rtol=1e-6))[:, None]
     for cells in (seen & allowed, seen & ~allowed):
         i, j = np.nonzero(cells)
@@ -92,7 +92,7 @@ def _within_table(subject: Subject, case: Case, tables: Floats, where: tuple[int
     sums, root = weights.sum(axis=1), case.right.divisor
     factor = slope(weights, scores, case.allowed, by_column=False)
     if factor is None and not np.allclose(sums[np.isfinite(sums)], 1, atol=1e-3):
-        factor = slope(weights, scores, case.allowed, by_column=True)  # the sums ran down the columns
+        factor = slope(weights, scores, case.allowed, by_column=True)  # the softmax may run down the columns
     plain, factor = factor is not None, factor or factor_under_positions(subject, case)
     if factor is None:
         return _not_exponential(subject, case, weights, where)
@@ -127,7 +127,7 @@ def wrong_mask(weights: Floats, allowed: Mask) -> Message | None:
 
 
 def _not_exponential(subject: Subject, case: Case, weights: Floats, where: tuple[int, int]) -> Finding:
-    """Either the scores are not q · k, or something other than exp was done to them."""
+    """The weights are no softmax of q · k. Find out whether the scores or the softmax is at fault."""
     scores = (case.q @ case.k.mT)[where]
     opposite = subject.weights(replace(case, q=-case.q))[where]
     rows = [(w[keep], s[keep]) for w, s, keep in zip(weights, scores, case.allowed, strict=True)]
@@ -155,7 +155,10 @@ def _is_line(x: Floats, y: Floats) -> bool:
 
 
 def _only_products_matter(subject: Subject, case: Case) -> bool:
-    """Stretching Q's columns and shrinking K's to match leaves every q · k as it was."""
+    """Does the output depend only on q · k?
+
+    Stretching Q's columns and shrinking K's leaves that unchanged.
+    """
     stretch = np.linspace(2, 0.7, case.q.shape[-1]) * np.resize([1, -1], case.q.shape[-1])
     stretched = subject.run(replace(case, q=case.q * stretch, k=case.k / stretch))
     return not case.misses(stretched, subject.run(case)).any()
@@ -165,12 +168,13 @@ def _is_one_head(subject: Subject, case: Case, got: Floats) -> bool:
     if not subject.splits:
         return False
     q, k, v = (join_heads(x)[:, None] for x in (case.q, case.k, case.v))
-    ways = (Case("whole", q, k, v, case.allowed).right, case.right)  # with the root of either width
+    # Scaled by the whole width, or by one head's.
+    ways = (Case("whole", q, k, v, case.allowed).right, case.right)
     return any(np.allclose(join_heads(got), x.output(q, k, v)[:, 0], atol=1e-4) for x in ways)
 
 
 def mixing(subject: Subject, case: Case, inputs: str) -> Finding | None:
-    """Does one head, or one item of the batch, feel a change to the others?"""
+    """A finding if one head, or one item of the batch, changes when only the others' inputs do."""
     if subject.extras and inputs == "qk":
         return None  # a norm on Q and K may span the heads
     got = subject.run(case)
@@ -188,7 +192,7 @@ def mixing(subject: Subject, case: Case, inputs: str) -> Finding | None:
 
 
 def _mixed_afterwards(subject: Subject, case: Case, weights: Floats) -> bool:
-    """Are they the right weights, with the same thing done to the tokens whatever Q and K are?"""
+    """Are these the right weights followed by a fixed mixing of the tokens, the same for any Q and K?"""
     other = replace(case, q=-case.q)
     right, other_right, other_weights = case.weights, other.weights, subject.weights(other)
     if right.shape[-1] != right.shape[-2] or not (np.abs(weights) < 100).all():
@@ -206,7 +210,7 @@ def _mixed_afterwards(subject: Subject, case: Case, weights: Floats) -> bool:
 
 def _all_nan(subject: Subject, case: Case) -> Finding:
     signs = subject.first_nan(case)
-    # Infinities come from the mask. They meet in a product, or in the softmax's subtraction.
+    # Infinities come from the mask, and give NaN in a product or in the softmax's subtraction.
     from_mask = any(word in signs.nan_operation for word in ("mul", "sub", "softmax", "attention", "add"))
     stage = "mask" if from_mask and "matmul" not in signs.nan_operation else "weights"
     return Finding(stage, say("all_nan_at", place=signs.nan) if signs.nan else say("all_nan"))

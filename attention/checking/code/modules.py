@@ -21,7 +21,7 @@ from attention.checking.code.running import Failure, Signs, say
 from attention.checking.code.tracing import Product, Site, Tap, address
 from attention.checking.code.wiring import Projections, Wiring, check_applied
 
-Front = tuple[int, ...]  # where a tensor keeps its batch and its tokens
+Front = tuple[int, ...]  # the axes that hold a tensor's batch and its tokens
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +33,10 @@ class Survey:
 
 
 def projections(call: Call) -> Projections | None:
-    """Find them by running the layer and changing one thing at a time. None if they are of no usual kind."""
+    """Find the projections by running the layer and changing one thing at a time.
+
+    None if they are unusual.
+    """
     learned = [x for x in call.target.held if isinstance(x.value, Tensor) and (x.is_parameter or x.is_weight)]
     names = {address(x.value): x.path.removesuffix(".weight") for x in learned}
     case, batch, n = ordinary(call.sizes), call.sizes.batch, call.sizes.tokens
@@ -46,16 +49,18 @@ def projections(call: Call) -> Projections | None:
         pairs = zip(plain.products, tap.products, strict=False)
         return [a for a, b in pairs if torch.equal(a.input.nan_to_num(), b.input.nan_to_num())]
 
-    # A projection of X has the same input whatever the others give. W_O's depends on those, and no others.
+    # A projection of X gets the same input whatever the other products give. W_O's input depends on those
+    # projections alone.
     plain, output = tapped(lambda site: False)
     first = [x for x in unmoved(tapped(lambda site: True)[0]) if x.input.isfinite().all()]
     counts = Counter(x.site for x in first)
     later, later_output = tapped(lambda site: site not in counts)
     second = [x for x in unmoved(later) if x.site not in counts]
-    second = [x for x in second if x.input.isfinite().all()] or second[:1]  # NaN hides what depends on what
+    second = [x for x in second if x.input.isfinite().all()] or second[:1]  # NaN hides every dependence
     makers = {x.site: _front(x.output.shape, batch, n, call.axes) for x in first}
     mixers = {x.site: _front(x.input.shape, batch, n, call.axes) for x in second}
-    in_two_steps = plain.past_softmax and any(x.early for x in second)  # as under LoRA
+    # A projection made of two matrices, as in LoRA.
+    in_two_steps = plain.past_softmax and any(x.early for x in second)
     if not first or in_two_steps or not all([*makers.values(), *mixers.values()]):
         return None
 
@@ -64,7 +69,8 @@ def projections(call: Call) -> Projections | None:
     mixed = bool(second) and not (np.isfinite(output).any() and np.array_equal(output, later_output))
     idle = [name for x in learned if x.is_weight and (name := names[address(x.value)]) not in used]
     check_applied(used, idle, mixed)
-    if min(counts.values()) > 1 and (name := next(filter(role_of, idle), "")):  # one head stands in for all
+    # One head's weights serve every head.
+    if min(counts.values()) > 1 and (name := next(filter(role_of, idle), "")):
         raise Failure(say("not_applied", name=name, role=str(role_of(name)).upper()), "heads")
     if set(roles) != set("qkv") and (len(set(counts.values())) > 1 or list(counts.values()) == [3]):
         raise Failure(say("applied_twice", name=counts.most_common(1)[0][0].name), "scores")
@@ -72,7 +78,7 @@ def projections(call: Call) -> Projections | None:
     end = plain.products.index(second[0]) if second else len(plain.products)
     extras = [name for name, before in plain.others if 0 < before <= end]
     if set(roles) >= set("qkv") and (None in roles or len(set(roles.values())) > 1):
-        extras += used  # a gate, or a second attention
+        extras += used  # the further projections may be a gate, or a second attention
     widths = list({x.site: x.output.numel() // (batch * n) for x in first}.values())
     through = partial(_through, Survey(names, makers, widths, mixers))
     return Projections(used, widths, bool(mixers), call.sizes, through, tuple(extras))
@@ -95,7 +101,7 @@ def _through(survey: Survey, wiring: Wiring, call: Call, case: Case, signs: Sign
         shaped = given[site].reshape(result.movedim(front, first).shape).movedim(first, front)
         return shaped.to(result, copy=True).contiguous()
 
-    # X is next to nothing, so that a residual connection adds next to nothing.
+    # X is kept tiny, in case a residual connection adds it to the output.
     tap = Tap(survey.names, swap)
     joined = call.run(case, signs, call.x(case) * 1e-7, tap)[:, 0]
     if mixing := [(x.input, survey.mixers[x.site]) for x in tap.products if x.site in survey.mixers]:

@@ -1,18 +1,18 @@
-"""The names that people give things. A name says what to try; only numbers give a verdict."""
+"""Patterns for the names that students give things. A name says what to try; only numbers give a verdict."""
 
 import re
 
-STARTER = "causal_attention"  # this name promises what the starter file says: any n, d and dv
+STARTER = "causal_attention"  # a function of this name must take any n, d and dv, as the starter file says
 ROLES = {"q": "q|quer(y|ies)", "k": "k|keys?", "v": "v|val(ue)?s?"}
 MEMORY = r"context|memory|enc\w*"
 SECOND_INPUT = rf"x\w*|y|z|kv|key_value\w*|{MEMORY}"
 FUSED = r".*(qkv|kqv|in_proj|c_attn).*|w_?in"
 MATRIX = r"w_?([qkvo]|qkv|in|query|key|value|out(put)?|proj|attn)|(q|k|v|o|qkv|out|proj)\w*_(w|weights?)"
-WEIGHTS = r"c_attn|c_proj|params|weights"  # in some form that only their author knows
+WEIGHTS = r"c_attn|c_proj|params|weights"  # arguments that hold weights in a layout that we cannot know
 OUTPUT_LAYER = r"(.*\.)?(w_?o|w_?out|(c_|o_|out_|output_)?proj(ection)?|(fc_|to_)?out(put)?)"
 BIAS = r".*bias.*|b(_.*|[qkvo\d])?"
 HEADS = r"(n|num|number_of|nb)?_?(q_|query_|attention_|attn_)?heads|(n|num)_?head|head_(num|count)|n_?h"
-HEAD_COUNT = f"{HEADS}|h"  # as an argument; an attribute called h could be anything
+HEAD_COUNT = f"{HEADS}|h"  # `h` counts only as an argument, since an attribute called h could be anything
 KV_HEADS = r"(n|num)?_?(kv|key_value)_(heads?|groups)"
 HEAD_WIDTH = r"d_?(k|q|v|qk|head|key|h)|(head|key|k)_?(dim|size|width)|dim_?(head|k)|depth"
 INPUT_WIDTH = r"(d|dim|n)_?in(put)?|(in|input)_?(dim|size|features)"
@@ -26,11 +26,12 @@ ROTATION = r"(\w+_)?(cos|sin|cis)|cos_sin|position_embeddings"
 TRAINING = r"(is_)?train(ing)?"
 CAUSAL_FLAG = r"(is_|use_|apply_)?causal(_mask)?|is_decoder|autoregressive"
 MASK_FLAG = r"(use|apply)_mask|(is_)?masked"
-# Masks of heads, of queries or of a second sentence are something else.
+# The first part of this pattern leaves out masks of heads, of queries and of a second sentence.
 MASK = r"(?!.*(head|query|value|fill|return|memory|enc|cross|context)|q_).*mask.*|(attn_)?bias"
 MASK += r"|m|allowed|blocked|keep|visible|(valid_|key_)?(lens|lengths)|valid_len|(is_)?pad(ding|ded)?"
-TABLE = r".*(mask|cos|sin(?!gle)|freq|rope|rotary|slope|cache|past).*"  # kept by a layer, but not learned
-# Parts that change the scores on purpose.
+# Arrays that a layer keeps but does not learn.
+TABLE = r".*(mask|cos|sin(?!gle)|freq|rope|rotary|slope|cache|past).*"
+# The parts of a layer that change the scores on purpose.
 EXTRAS = r".*(soft_?cap|relative|rel_(pos|bias|emb)).*|(.*_)?((q|k|qk|query|key)_?norm|norm_[qk])"
 
 
@@ -39,7 +40,7 @@ def named(pattern: str, name: str) -> bool:
 
 
 def role_of(name: str) -> str | None:
-    """Gives "q" for W_query, to_q, q_proj, wq and the like; None if it names none of the three, or two."""
+    """ "q" for W_query, to_q, q_proj, wq and the like. None if the name holds none of Q, K and V, or two."""
     words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)
     roles = {r for r, pattern in ROLES.items() for x in words if named(f"(w|to|x)?({pattern})(w|s|proj)?", x)}
     return roles.pop() if len(roles) == 1 else None

@@ -23,7 +23,7 @@ from attention.checking.slips import (
     wrong_masks,
 )
 
-# Slips that only one case can show.
+# Each of these slips shows in only one case. The keys are the cases' names.
 HIDDEN = {"zeros": "zeros-blocked", "large": "overflow", "cache": "no-offset"}
 OTHER_AXES = ("heads", "batch")
 
@@ -44,7 +44,7 @@ def explain(subject: Subject, trials: Sequence[Trial], most: int = 2) -> dict[st
     matches = _simplest(failed[0], options, most) if failed else []
     if failed and not matches:
         return {}
-    matches.sort(key=lambda match: match.trial.case.name != "batch")  # only it tells the axes apart
+    matches.sort(key=lambda match: match.trial.case.name != "batch")  # only a batch tells the axes apart
     found = matches[0].slips if matches else ()
     names, told = [slip.id for slip in found], {slip.id: _about(slip, matches) for slip in found}
     for trial in (x for x in trials if x.case.name in HIDDEN and not x.passed):
@@ -52,7 +52,7 @@ def explain(subject: Subject, trials: Sequence[Trial], most: int = 2) -> dict[st
         if not _match(trial, known, names) and (match := _match(trial, known, [*names, hidden])):
             told[hidden] = _about(match.slips[-1], [match])
     if "divided-by-d" in told and all(x.case.q.shape[1] == x.case.q.shape[-1] for x in ordinary):
-        # With as many heads as columns in each, d is also the root of the whole width.
+        # When the number of heads equals d, d is also the root of the whole width, so the slip is uncertain.
         d = ordinary[0].case.q.shape[-1]
         del told["divided-by-d"]
         told["wrong-scale"] = say("d_or_width", d=d, root=short(math.sqrt(d)))
@@ -60,7 +60,10 @@ def explain(subject: Subject, trials: Sequence[Trial], most: int = 2) -> dict[st
 
 
 def explain_measured(finding: Finding, case: Case) -> dict[str, Message]:
-    """Under RoPE or ALiBi no slip can be replayed, but a measured divisor or mask still has its name."""
+    """Name a slip from a measured divisor or mask.
+
+    This serves under RoPE or ALiBi, where none can be replayed.
+    """
     if math.isfinite(finding.divisor):
         known = {"no-scaling": 1, "divided-by-d": case.q.shape[-1]}
         fits = (name for name, x in known.items() if math.isclose(x, finding.divisor, rel_tol=1e-3))
@@ -88,7 +91,7 @@ def _simplest(first: Trial, options: dict[Trial, list[Slip]], most: int) -> list
             if all(matches):
                 found[frozenset(names)] = [match for match in matches if match]
         exact = [names for names in found if "wrong-scale" not in names] or list(found)
-        if exact:  # if different slips give the very same numbers, none of them is certain
+        if exact:  # if different slips give the very same numbers, none of them is named
             return found[exact[0]] if len(exact) == 1 else []
     return []
 
@@ -167,7 +170,7 @@ def _what_it_divided_by(matches: Sequence[Match]) -> Message:
 
 
 def _all_nan(subject: Subject, case: Case) -> dict[str, Message]:
-    """Many slips give nothing but NaN, so this one is named only if a product made the first."""
+    """Many slips give nothing but NaN. Name the mask times infinity only if a product made the first NaN."""
     signs = subject.first_nan(case)
     if "mul" not in signs.nan_operation or "matmul" in signs.nan_operation:
         return {}

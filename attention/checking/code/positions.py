@@ -14,7 +14,7 @@ from attention.checking.code.subject import Subject
 
 
 def factor_under_positions(subject: Subject, case: Case) -> float | None:
-    """What q · k is multiplied by, if the weights are the softmax of such scores."""
+    """The factor that q · k is multiplied by, if the weights are a softmax of scores of that kind."""
     n = case.q.shape[-2]
     if n != case.k.shape[-2] or n < 3:
         return None
@@ -39,7 +39,10 @@ def factor_under_positions(subject: Subject, case: Case) -> float | None:
 
 
 def _scores(subject: Subject, case: Case, bias: Floats, keys: int) -> Floats:
-    """Not finite where a key is blocked, or has no other in its row to be compared with."""
+    """Measure the scores a key at a time.
+
+    A blocked key, and one that is alone in its row, give no finite score.
+    """
     scores = np.zeros_like(bias)
     for key in range(keys):
         only = np.arange(bias.shape[-1]) == key

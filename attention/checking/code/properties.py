@@ -24,8 +24,11 @@ from attention.checking.code.subject import Subject
 
 
 def _changes(call: Call, case: Case) -> Iterator[tuple[int, int, Floats, Floats, Mask]]:
-    """Change one token of a layer's X at a time: which, X and the output before and after, and what moved."""
-    x = call.x(case) * 2 / math.sqrt(call.width)  # small, so that the softmax leaves each key a share
+    r"""Change one token of X at a time.
+
+    Yields the item and the token, X before and after, the output before and after, and the cells that moved.
+    """
+    x = call.x(case) * 2 / math.sqrt(call.width)  # small inputs leave every key some weight
     call, n = replace(call, memory=x), x.shape[2]
     before = call.run(case, Signs(), x)
     for item, token in product(range(len(x)), sorted({*range(min(n, TOKENS)), n - 1})):
@@ -46,7 +49,7 @@ def reach(call: Call) -> Mask:
 
 
 def leak(call: Call, case: Case, rows: Mask | bool = True) -> Fault | None:
-    """With the layer's own weights: a blocked token, or another item of the batch, must change no row."""
+    """Test the layer with its own weights: no row may depend on a blocked token, or on another item."""
     batch, _, n, _ = case.q.shape
     allowed = np.broadcast_to(case.right.allowed, (batch, 1, n, n))[:, 0] | np.eye(n, dtype=bool)
     fault, size = None, 0
@@ -79,7 +82,7 @@ def no_leak(subject: Subject) -> Fault | bool:
     if not call.width or not (call.sizes.causal or call.sizes.batch > 1):
         return False
     fault = leak(call, ordinary(call.sizes))
-    if fault and not subject.is_opaque:  # the attention itself has been found right
+    if fault and not subject.is_opaque:  # the attention was measured as right, so the leak lies outside it
         stage = "heads" if subject.splits else "output"
         return replace(fault, stage=stage, findings=(*fault.findings, say("mixed_outside")))
     if fault and fault.stage == "mask":
@@ -88,7 +91,10 @@ def no_leak(subject: Subject) -> Fault | bool:
 
 
 def returned_weights(subject: Subject) -> Fault | bool:
-    """A table that comes with the output, and changes with Q, is taken for the weights."""
+    """Are the returned weights those that were used?
+
+    Any returned table that changes with Q counts as weights.
+    """
     case, signs, opposite = ordinary(subject.sizes), Signs(), Signs()
     subject.run(case, signs)
     subject.run(replace(case, q=-case.q), opposite)
@@ -97,7 +103,7 @@ def returned_weights(subject: Subject) -> Fault | bool:
         x.reshape(-1, 1, *shape) for x, y in pairs if x.shape[-2:] == shape and not np.array_equal(x, y)
     ]
     weights = subject.weights(case)
-    mean = weights.mean(axis=1, keepdims=True)  # which is what nn.MultiheadAttention gives
+    mean = weights.mean(axis=1, keepdims=True)  # nn.MultiheadAttention returns the heads' mean
     used = np.concatenate([weights, mean], axis=1).reshape(-1, *shape)
     misses = [~np.isclose(x, used, rtol=0, atol=0.011) for x in tables]
     if any((~x.any(axis=(2, 3))).any(axis=1).all() for x in misses):
@@ -109,7 +115,7 @@ def returned_weights(subject: Subject) -> Fault | bool:
 
 
 def _says_scores(code: object) -> bool:
-    """`return output, logits` hands back the scores on purpose."""
+    """Does the code return its scores on purpose, as in `return output, logits`?"""
     block = getattr(inspect.unwrap(body_of(code)), "__code__", None)
     steps = list(dis.get_instructions(block)) if block else []
     ends = [i for i, step in enumerate(steps) if step.opname == "RETURN_VALUE"]

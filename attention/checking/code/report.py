@@ -29,7 +29,7 @@ class Fault:
     mistakes: tuple[str, ...] = ()
     right: tuple[str, ...] = ()
     line: int | None = None
-    size: float = 1  # how much is wrong, to find the way of calling that comes closest
+    size: float = 1  # how much is wrong, used to find the way of calling that comes closest
 
     @staticmethod
     def of(failure: Failure) -> "Fault":
@@ -40,19 +40,19 @@ class Fault:
 class Report:
     name: str
     lang: str
-    stage: str | None = None  # the first that is wrong
+    stage: str | None = None  # the first stage that is wrong
     mistakes: list[str] = field(default_factory=list)  # ids of the slips that reproduce the numbers
     findings: tuple[Message, ...] = ()
-    right: tuple[str, ...] = ()  # the stages before it, where they could be measured
-    line: int | None = None  # where the code raised
+    right: tuple[str, ...] = ()  # the earlier stages that were measured as right
+    line: int | None = None  # the line at which the code raised
     example: Example | None = None
-    comparison: Comparison | None = None  # on the first case that fails, or else on an ordinary one
+    comparison: Comparison | None = None  # for the first failing case, or else for an ordinary one
     convention: tuple[Message, ...] = ()
-    only_with: tuple[Message, ...] = ()  # its axes, if they are unusual
-    results: dict[str, bool] = field(default_factory=dict)  # by test
+    only_with: tuple[Message, ...] = ()  # the code's axes, if they are unusual
+    results: dict[str, bool] = field(default_factory=dict)  # whether each test passed
     untested: tuple[Message, ...] = ()
     notes: tuple[Message, ...] = ()
-    skipped: tuple[Message, ...] = ()  # the places in its file that were not run
+    skipped: tuple[Message, ...] = ()  # the places in the student's file that were not run
 
     @property
     def passed(self) -> bool:
@@ -84,7 +84,7 @@ class Report:
         )
 
     def tested(self, name: str, outcome: Fault | bool) -> "Report":
-        """With one more test, which is left out if its outcome is False: it did not apply."""
+        """The report with one more test. An outcome of False means that the test did not apply."""
         results = self.results | {name: outcome is True} if outcome else self.results
         report = replace(self, results=results)
         return report.failing(outcome) if isinstance(outcome, Fault) else report
@@ -137,7 +137,9 @@ class Report:
 
 
 def printable(text: str) -> str:
-    """Escape codes stay text. And `print` raises on a letter that its stream lacks, as √ on Windows."""
+    """Text that is safe to print: no escape code acts, and no letter is one that the stream lacks, as √ on
+    Windows.
+    """
     encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
 
     def shown(letter: str) -> str:

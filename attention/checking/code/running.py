@@ -49,27 +49,28 @@ class Failure(Exception):
 
     message: Message
     stage: str | None = None
-    given: tuple[Message, ...] = ()  # what it was called with, which is often half of the explanation
+    given: tuple[Message, ...] = ()  # the arguments of the call, which often explain the failure
     line: int | None = None
-    # How far each of the student's functions had got. Of many failed calls, the furthest is the real fault.
+    # How far each of the student's functions had got. Of many failed calls, the one that got furthest is the
+    # likeliest to show the real fault.
     progress: tuple[int, ...] = (sys.maxsize,)
 
 
 @dataclass
 class Signs:
-    """What is noticed during one call, beside its output."""
+    """What is observed during one call, besides its output."""
 
     seek_nan: bool = False
-    gains: Any = None  # a tensor of three ones for Q, K and V, to see which of them a gradient reaches
-    dropout: Message | None = None  # where it acted
-    nan: Message | None = None  # where the first NaN was made
+    gains: Any = None  # three ones that multiply Q, K and V, to see which of them a gradient reaches
+    dropout: Message | None = None  # the line at which dropout acted
+    nan: Message | None = None  # the line that made the first NaN
     nan_operation: str = ""
-    returned: list[Floats] = field(default_factory=list)  # the tables that came with the output
-    output: Any = None  # as the code's own library has it
+    returned: list[Floats] = field(default_factory=list)  # the arrays that were returned beside the output
+    output: Any = None  # the output, still in the code's own library
 
 
 class Waiting(BaseException):
-    """The code asked for the keyboard. `except Exception` does not swallow this."""
+    """The code asked for keyboard input. As a BaseException, it passes through `except Exception`."""
 
 
 class Unheard(io.TextIOBase):
@@ -138,7 +139,7 @@ def is_theirs(file: str) -> bool:
 
 
 def parts_of(result: Any) -> list[Any]:
-    """The output is all that was returned, or comes with the weights in a tuple, list, dict or object."""
+    """The places where the output may be: the result itself, or a part of its tuple, list, dict or object."""
     if isinstance(result, tuple | list):
         return [result, *result]
     fields = {} if hasattr(result, "shape") else getattr(result, "__dict__", {})

@@ -28,7 +28,9 @@ MAGIC = re.compile(
 
 
 def load(file: Path, name: str | None) -> tuple[Any, tuple[Message, ...]]:
-    """What `name` stands for, which may be a call such as "Head(16)"; and the places that were not run."""
+    """The object that `name` stands for, which may be a call such as "Head(16)", and the places that were not
+    run.
+    """
     statements, unread = _notebook(file, name) if is_notebook(file) else (_script(file), [])
     name = name or _only_candidate(statements, file)
     try:
@@ -41,12 +43,13 @@ def load(file: Path, name: str | None) -> tuple[Any, tuple[Message, ...]]:
         raise InputError("check_no_name", file=file.name, name=excerpt(name), found=found)
 
     chosen = needed(statements, wanted)
-    # Last, so that one student's random.py cannot break the libraries for the rest of a folder.
+    # The student's folder goes last, so that a file such as random.py cannot hide a library.
     sys.path.append(str(file.resolve().parent))
     module = sys.modules[MODULE] = ModuleType(MODULE)
     module.__file__ = str(file)
     for statement in [*chosen, wanted]:
-        with guarded(), suppress(*[ImportError] * ("*" in statement.binds)):  # it may supply nothing
+        # A failed `import *` may not matter.
+        with guarded(), suppress(*[ImportError] * ("*" in statement.binds)):
             exec(statement.code, vars(module))
     return module.checked, (*_skipped(statements, chosen), *(say("cell", cell=cell) for cell in unread))
 
@@ -68,7 +71,7 @@ def notebook_imports(file: Path, name: str) -> set[str]:
 
 
 def _skipped(statements: list[Statement], chosen: list[Statement]) -> Iterator[Message]:
-    """Runs of lines. A definition, a docstring or `pass` does nothing, so it is not worth a mention."""
+    """The ranges of lines that were not run, leaving out definitions, docstrings and `pass`."""
     quiet = {x for x in statements if isinstance(x.node, DEFINITIONS) or set(x.code.co_names) <= {"__doc__"}}
     acting = [x for x in statements if x in chosen or x not in quiet]
     for (file, ran), run in groupby(acting, lambda x: (x.code.co_filename, x in chosen)):
@@ -86,7 +89,7 @@ def _script(file: Path) -> list[Statement]:
 
 
 def _notebook(file: Path, name: str | None) -> tuple[list[Statement], list[int]]:
-    """Its statements, and the cells that are not Python."""
+    """A notebook's statements, and the numbers of the cells that are not Python."""
     content = read_limited(file, NOTEBOOK_MEGABYTES)
     try:
         cells = [(x["cell_type"], "".join(x["source"])) for x in json.loads(content)["cells"]]
@@ -112,7 +115,8 @@ def _notebook(file: Path, name: str | None) -> tuple[list[Statement], list[int]]
 
 def _cell(source: str, where: str) -> list[Statement]:
     try:
-        tree = ast.parse(source, where)  # first as it is, since a line of Python may start with % or !=
+        # Magics are removed only on failure, as Python may start a line with % or !=.
+        tree = ast.parse(source, where)
     except SyntaxError:
         if source.lstrip().startswith("%%") and not source.lstrip().startswith(PYTHON_CELL_MAGICS):
             raise

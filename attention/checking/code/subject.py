@@ -19,23 +19,23 @@ class Subject:
     call: Call
     sizes: Sizes
     through: Callable[[Call, Case, Signs], Floats] = Call.run  # gives (batch, heads, n, dv)
-    about: tuple[Message, ...] = ()  # a layer's projections and heads
-    usual: bool = True  # a layer's columns are used in the usual order
+    about: tuple[Message, ...] = ()  # describes a layer's projections and heads
+    usual: bool = True  # whether a layer's columns are used in the usual order
     extras: tuple[str, ...] = ()  # parts that may change the numbers on purpose, such as a norm on Q and K
 
     @property
     def likely(self) -> bool:
-        """An unlikely one is believed only where the numbers bear it out."""
+        """Is this a usual way to call the code? An unusual one is accepted only if the numbers fit it."""
         return self.usual and self.call.likely
 
     @property
     def splits(self) -> bool:
-        """It splits and joins the heads itself."""
+        """Does the code split and join the heads itself?"""
         return "w" in self.call.axes and len(self.sizes.groups) > 1
 
     @property
     def is_opaque(self) -> bool:
-        """A layer that our Q, K and V cannot be got through."""
+        """Is this a layer in which our Q, K and V cannot be put in place of its own?"""
         return bool(self.call.width) and not self.about
 
     def filled(self, fillers: Mapping[str, Filler]) -> "Subject":
@@ -45,7 +45,9 @@ class Subject:
         return self.through(self.call, case, signs or Signs())
 
     def weights(self, case: Case) -> Floats:
-        """With V = I the output is the weights. Where V is too narrow for that, it takes several calls."""
+        """The code's weights, which are its output when V = I. A V that is too narrow for I takes several
+        calls.
+        """
         m, dv = case.v.shape[-2:]
         rest = self.run(replace(case, v=0 * case.v))
         slices = (np.broadcast_to(LOUD * np.eye(m, dv, -start), case.v.shape) for start in range(0, m, dv))

@@ -37,7 +37,7 @@ class Target:
 
     @cached_property
     def stores(self) -> list[Any]:
-        """Where it could keep something from one call to the next."""
+        """The lists, dicts and counters in which the code could keep something between calls."""
         values = [] if self.unbuilt else [x.value for x in self.held]
         found: list[Any] = [getattr(x, "__dict__", {}) if _is_layer(x) else x for x in values]
         counters = [x for x in found if type(x).__name__ == "Tensor" and x.ndim == 0 and not x.requires_grad]
@@ -45,7 +45,7 @@ class Target:
 
     @cached_property
     def unbuilt(self) -> bool:
-        """Keras and PyTorch's lazy layers make their weights at the first call."""
+        """Does the layer have no weights yet? Keras and PyTorch's lazy layers make them at the first call."""
         lazy = any(type(x.value).__name__ == "UninitializedParameter" for x in self.held)
         return lazy or (not self.weights and any(_is_unbuilt(x.value) for x in self.held))
 
@@ -55,7 +55,7 @@ class Target:
 
     @cached_property
     def is_layer(self) -> bool:
-        """It takes X and projects it itself. One or two stray tables do not make a function a layer."""
+        """Does the code take X and project it? One or two stray arrays do not make a function a layer."""
         telling = any(x.is_parameter or named(names.FUSED, x.path) for x in self.weights)
         return self.unbuilt or telling or len(self.weights) > (2 if self.takes_qkv else 0)
 
@@ -94,14 +94,17 @@ class Target:
         return any(name in self.words or any(is_from(name, x.value) for x in self.held) for name in libraries)
 
     def libraries(self) -> list[tuple[str, ...]]:
-        """What to give it. Each group is tried only if nothing of the one before runs."""
+        """The array libraries to call the code with.
+
+        A group is tried only if none in the one before it runs.
+        """
         if self.uses("tensorflow", "keras") and "tensorflow" in sys.modules:
             return [("tensorflow",), ("numpy",)]
         if self.uses("jax", "flax") and "jax" in sys.modules:
             return [("jax",)]
         if (self.uses("torch") or self.words & TENSOR_WORDS) and find_spec("torch"):
             return [("torch",), ("torch64",), ("numpy",)]
-        # `scores.softmax(-1)` needs no import. A softmax of the student's own is among what the code holds.
+        # `scores.softmax(-1)` uses PyTorch with no import, unless the student wrote a softmax of their own.
         has_method = "softmax" in self.words - {x.name for x in self.held}
         torch = ("torch",) if (has_method and find_spec("torch")) or "torch" in sys.modules else ()
         return [("numpy",), ("lists", *torch)] if self.uses("numpy") else [("numpy", "lists", *torch)]
@@ -123,7 +126,7 @@ class Target:
         return None
 
     def declared_width(self) -> int | None:
-        """The width of X, if the layer says. `d_model` means that only as its class's first argument."""
+        """The width of X, if the layer states it. `d_model` counts only as its class's first argument."""
         layer = next((x.value for x in self.held if _is_layer(x.value)), None)
         first = [x.name for x in arguments.parameters_of(type(layer))[:1] if named(names.MODEL_WIDTH, x.name)]
         own = [x for x in self.held if x.owner is layer and type(x.value) is int]
@@ -136,7 +139,7 @@ class Target:
         return [declared] if declared else list(dict.fromkeys(sizes))[:4]
 
     def lengths(self) -> list[int]:
-        """A mask or a table of angles that is made in advance, and never sliced, fits one length only."""
+        """The numbers of tokens that the code's stored tables fit, such as a mask that is never sliced."""
         tables = [x for x in self.held if len(x.shape) > 1 and x not in self.weights]
         return sorted({size for x in tables for size in x.shape if 2 < size <= LONGEST_TABLE})[:4]
 
@@ -156,7 +159,7 @@ def name_of(code: Any) -> str:
 
 def target_of(code: Any) -> Target:
     """A copy of the code, so that the student's own keeps its weights and its cache."""
-    code = getattr(code, "_orig_mod", code)  # under torch.compile
+    code = getattr(code, "_orig_mod", code)  # the module inside torch.compile's wrapper
     code = code if callable(code) else getattr(code, "forward", code)
     if not callable(code):
         raise InputError("check_not_code", kind=type(code).__name__)
@@ -168,7 +171,7 @@ def _copy_of(code: Any) -> Any:
     # deepcopy refuses a tensor that is part of a graph, such as weights kept from the last forward pass.
     tensors = [x.value for x in held if type(x.value).__name__ == "Tensor"]
     copies = {id(x): x.detach().clone() for x in tensors if getattr(x, "grad_fn", None)}
-    # Keras copies by saving, which few students' layers allow. A built layer is borrowed instead.
+    # Keras copies a layer by saving it, which few students' layers allow, so a built layer is not copied.
     copies |= {id(x.value): x.value for x in held if is_from("keras", x.value)}
     try:
         if is_from("keras", code) and Target(code).unbuilt:

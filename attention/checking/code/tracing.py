@@ -1,4 +1,4 @@
-"""Look on while PyTorch code runs. This is imported only for code that uses PyTorch."""
+"""Observe PyTorch code while it runs. This module is imported only for code that uses PyTorch."""
 
 import re
 import sys
@@ -14,9 +14,9 @@ from torch.overrides import TorchFunctionMode
 from attention.checking.code.running import Signs, current_place, guarded
 
 PRODUCTS = {"linear", "matmul", "mm", "bmm", "addmm", "einsum", "conv1d", "tensordot"}
-# Between the projections and the softmax, these are no accident.
+# Between the projections and the softmax, these operations change the scores on purpose.
 DELIBERATE = re.compile(r".*norm.*|rsqrt|tanh|conv\dd")
-WHOLE_LAYER = "multi_head_attention_forward"  # all of nn.MultiheadAttention, in one call
+WHOLE_LAYER = "multi_head_attention_forward"  # PyTorch runs all of nn.MultiheadAttention in this one call
 # Where each function takes the dropout rate: its position, and its keyword.
 DROPOUT = {
     "dropout": (1, "p"),
@@ -26,7 +26,7 @@ DROPOUT = {
 
 
 def tensor(array: Any, double: bool, weights: Sequence[Any]) -> Tensor:
-    """In the format of the code's own weights, and on their device."""
+    """The array as a tensor, in the format of the code's own weights and on their device."""
     like = next((x for x in weights if isinstance(x, Tensor)), torch.zeros(0))
     formats = {"f": torch.float64 if double else like.dtype, "c": torch.complex64}
     return torch.tensor(array, dtype=formats.get(array.dtype.kind), device=like.device)
@@ -34,7 +34,7 @@ def tensor(array: Any, double: bool, weights: Sequence[Any]) -> Tensor:
 
 @contextmanager
 def watching(signs: Signs) -> Iterator[None]:
-    """On tables this small PyTorch's threads only wait for each other, and a busy machine makes that long."""
+    """Observe a call, on one thread: on tables this small, PyTorch's threads only wait for each other."""
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     try:
@@ -45,7 +45,7 @@ def watching(signs: Signs) -> Iterator[None]:
 
 
 def gradients(run: Callable[[Signs], object]) -> list[bool] | None:
-    """Whether one reaches each of Q, K and V. None if the code keeps no graph at all."""
+    """Whether a gradient reaches each of Q, K and V. None if the code builds no graph at all."""
     signs = Signs(gains=torch.ones(3, requires_grad=True))
     run(signs)
     ends = [x for x in tensors_in(signs.output) if x.requires_grad]
@@ -110,7 +110,7 @@ class Product:
     site: Site
     input: Tensor
     output: Tensor
-    early: bool  # made before any softmax
+    early: bool  # whether it was made before any softmax
 
 
 class Tap(TorchFunctionMode):
@@ -121,10 +121,10 @@ class Tap(TorchFunctionMode):
 
     def __init__(self, names: Mapping[int, str], swap: Callable[[Site, Tensor], Tensor]) -> None:
         super().__init__()
-        self.names, self.swap = dict(names), swap  # names go by the address of a parameter's memory
+        self.names, self.swap = dict(names), swap  # the keys of `names` are addresses in memory
         self.products: list[Product] = []
         self.past_softmax = False
-        self.others: list[tuple[str, int]] = []  # learned or deliberate steps, each after so many products
+        self.others: list[tuple[str, int]] = []  # other steps, each with the count of products before it
         self._derived: list[Tensor] = []  # kept alive, so that no other tensor takes their address
         self._latest: Tensor | None = None
 
@@ -136,7 +136,7 @@ class Tap(TorchFunctionMode):
         learned = [x for x in operands if address(x) in self.names]
         flowing = [x for x in operands if address(x) not in self.names]
         if name == "add" and learned and len(flowing) == 1 and self._is_latest(flowing[0]):
-            return flowing[0]  # a bias that is added by hand belongs to its projection
+            return flowing[0]  # a bias that is added by hand is part of the swapped projection
         result = func(*args, **kwargs)
         matrices = [x for x in learned if x.ndim > 1]
         if learned and not flowing:
@@ -162,7 +162,9 @@ class Tap(TorchFunctionMode):
         return self._latest
 
     def _whole_layer(self, func: Any, args: list[Any], kwargs: dict[str, Any]) -> Any:
-        """Make nn.MultiheadAttention's projections out here, and leave it identities to multiply by."""
+        """Compute nn.MultiheadAttention's projections here, where they can be swapped, and pass it
+        identities.
+        """
         width, (w_in, b_in), (w_out, b_out) = args[3], args[5:7], args[11:13]
         matrices = [kwargs[f"{x}_proj_weight"] for x in "qkv"] if w_in is None else w_in.chunk(3)
         biases = [None] * 3 if b_in is None else b_in.chunk(3)

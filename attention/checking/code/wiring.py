@@ -22,7 +22,7 @@ from attention.checking.code.running import Failure, Message, Signs, say
 from attention.checking.code.subject import Subject
 from attention.layer import split_heads
 
-MOST_HEADS = 64  # where their number has to be measured
+MOST_HEADS = 64  # the most that are tried when the number of heads has to be measured
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,11 +54,11 @@ class Wiring:
 
 @dataclass(frozen=True, eq=False)
 class Projections:
-    """What was found of a layer, and a way to run it with other results in its projections' place."""
+    """A layer's projections, and a function that runs the layer with their results replaced."""
 
     names: list[str]
     widths: list[int]
-    mixed: bool  # it has a W_O
+    mixed: bool  # whether the layer has a W_O
     sizes: Sizes
     through: Callable[[Wiring, Call, Case, Signs], Floats]
     extras: tuple[str, ...] = ()
@@ -69,7 +69,7 @@ def subjects(call: Call, found: Projections, asked: int | None) -> Iterator[Subj
     if projections > 3 and projections % 3 == 0 and projections // 3 >= declared:
         declared = projections // 3
     elif found.widths == [call.width / declared] * 3 and not asked:
-        declared = 1  # it may be one head of many, told their number only to find its width
+        declared = 1  # the class is one head of many, and was told their number only to find its width
     if asked and projections in (1, 3) and not any(_wirings(found.names, found.widths, asked, call)):
         raise InputError("check_heads_fit", names=", ".join(found.names), heads=asked)
     if declared > 1 or asked:
@@ -98,7 +98,9 @@ def _wired(call: Call, found: Projections, heads: int) -> Iterator[Subject]:
 
 
 def check_applied(used: Sequence[str], idle: Sequence[str], mixed: bool) -> None:
-    """Faults that replacing the projections' results would hide."""
+    """Refuse a layer that leaves out a projection or applies one twice, which swapping their results would
+    hide.
+    """
     roles = {role_of(name) for name in used}
     for name in idle:
         role = role_of(name)
@@ -113,7 +115,7 @@ def check_applied(used: Sequence[str], idle: Sequence[str], mixed: bool) -> None
 
 
 def _holds_v(subject: Subject) -> bool:
-    """Only V's columns silence the output when they are zero. NaN says nothing against them."""
+    """Are these V's columns? Only those make the output zero when they are zero. NaN is counted as zero."""
     case = cases.ordinary(subject.sizes)
     with suppress(Failure):
         return bool(np.abs(np.nan_to_num(subject.run(replace(case, v=0 * case.v)))).max() < 1e-5)
@@ -121,7 +123,10 @@ def _holds_v(subject: Subject) -> bool:
 
 
 def _has_such_heads(subject: Subject) -> bool:
-    """The columns of one head share its weights, so equal columns of V come out equal."""
+    """Does the layer have these heads?
+
+    A head's columns share its weights, so equal columns of V stay equal.
+    """
     case = cases.ordinary(subject.sizes)
     with suppress(Failure):
         got = subject.run(replace(case, v=np.broadcast_to(case.v[..., :1], case.v.shape)))
@@ -177,7 +182,7 @@ def _parts(
         thirds.append(np.split(columns, [heads * d, (heads + kv_heads) * d]))
     if len(by_site) != 3 and len(columns) % (3 * heads) == 0:
         d = len(columns) // (3 * heads)
-        for run in dict.fromkeys([heads * d, d, 1, heads]):  # QQKKVV, or QKVQKV by head, by column, ...
+        for run in dict.fromkeys([heads * d, d, 1, heads]):  # QQKKVV, or QKVQKV by head or by column
             thirds.append([columns.reshape(-1, 3, run)[:, i].ravel() for i in range(3)])
     for three in thirds:
         yield from permutations(three)

@@ -9,8 +9,8 @@ from attention.base.i18n import Translator
 from attention.course.exercises import block, cost, one_head, projection, shapes, two_heads
 from attention.course.exercises.exercise import Exercise, Part
 
-VARIANTS = range(10_000)  # those that a link may name
-# Each draws one variant, or None if its numbers would hide a slip.
+VARIANTS = range(10_000)  # the variants that a link may name
+# Each function draws one variant, or returns None if its numbers would hide a slip.
 EXERCISES = {
     "average": one_head.average,
     "causal-mask": one_head.causal_mask,

@@ -12,7 +12,7 @@ def draw(rng: Random, variant: int) -> Exercise | None:
     heads, n = kv_heads * one_of(rng, (2, 3, 4)), 10 * one_of(rng, range(3, 21))
     window, old = one_of(rng, (8, 10, 16, 20)), one_of(rng, range(2, 7))
     new = old + one_of(rng, (1, 2, 3))
-    token = 2 * layers * kv_heads * d * 2  # bytes
+    token = 2 * layers * kv_heads * d * 2  # bytes of cache for one token
 
     of_cells = {"whole-table": n * n, "no-diagonal": n * (n - 1) // 2}
     of_cache = {"kv-not-shared": token * n * heads // kv_heads, "halved": token * n // 2}

@@ -36,8 +36,8 @@ class Part:
     form: Form = "numbers"
     slips: Mapping[str, Floats] = field(default_factory=dict)
     question: Question | None = None
-    choice: str = ""  # the one of `slips` to pick
-    hint: int = 2  # the one that a wrong answer gets
+    choice: str = ""  # for a choice, the key in `slips` that is the right pick
+    hint: int = 2  # which hint a wrong answer gets
 
 
 @dataclass(frozen=True, eq=False)

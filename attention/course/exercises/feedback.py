@@ -12,7 +12,10 @@ from attention.render.heatmap import SOFT, Heatmap, Panel, magnitude
 
 
 def explained(diagnosis: Diagnosis, t: Translator, first_row: int = 0) -> tuple[str, ...]:
-    """A line each. Unless one cause stands alone, they point to the first wrong cell."""
+    """The diagnosis in words, a sentence a line.
+
+    Unless there is exactly one cause, it names the first wrong cell.
+    """
     if diagnosis.correct:
         return (t("verdict.right", kind=t(f"verdict.{diagnosis.kind}")),)
     row, column = np.argwhere(diagnosis.wrong)[0] + (first_row, 0)

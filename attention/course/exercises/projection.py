@@ -51,7 +51,7 @@ def draw(rng: Random, variant: int) -> Exercise | None:
 
 
 def _products(left: Floats, right: Floats) -> str:
-    """1 × 2 + 3 × (−1) = −1"""
+    """A dot product written out, as in 1 × 2 + 3 × (−1) = −1."""
     factors = [
         [f"({short(x)})" if x < 0 else short(x) for x in pair] for pair in zip(left, right, strict=True)
     ]

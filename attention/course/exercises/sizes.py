@@ -17,7 +17,7 @@ def sized(name: str, form: Form, right: ArrayLike, slips: Mapping[str, ArrayLike
 
 
 def sizes_exercise(id: str, lesson: str, parts: Sequence[Part], blanks: Mapping[str, int]) -> Exercise | None:
-    """None if its numbers would hide a slip."""
+    """The exercise, or None if its numbers would hide a slip."""
 
     def worked(part: Part, t: Translator) -> list[str]:
         right = part.right.values[0]

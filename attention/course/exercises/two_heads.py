@@ -30,10 +30,11 @@ SLIP_ROOM = 0.09
 
 def draw(rng: Random, variant: int) -> Exercise | None:
     q, k, v = whole_numbers(rng, 3, 4, 0, 2), whole_numbers(rng, 3, 4, 0, 2), whole_numbers(rng, 3, 2, 1, 9)
-    unlikely = (*UNLIKELY_BY_HAND, "divided-by-d")  # the words for width-scale cover d too
+    unlikely = (*UNLIKELY_BY_HAND, "divided-by-d")  # the message for width-scale already covers dividing by d
     question = Question(q, k, v, masks.causal(3), "output", heads=2, own_slips=SLIPS, unlikely=unlikely)
     scores = question.vectors[0] @ question.vectors[1].mT
-    if (scores[:, 1:, 0] == scores[:, 1:, 1]).any():  # that row could pass for a plain average
+    # With equal scores, a row could pass for a plain average.
+    if (scores[:, 1:, 0] == scores[:, 1:, 1]).any():
         return None
     tokens = TOKENS[:3]
     slips = {"heads-split": k.reshape(2, 3, 2)[1], "other-head": k[:, :2], "alternate-columns": k[:, 1::2]}

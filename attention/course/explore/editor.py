@@ -28,12 +28,12 @@ from attention.sentence.pasted import is_same
 from attention.sentence.sentence import Sentence
 from attention.sentence.state import refusal
 
-ROWS, COLUMNS = 32, 16  # of a grid, at a time
+ROWS, COLUMNS = 32, 16  # how much of a grid is shown at a time
 MOST_PROBLEMS = 3
 
 
 def editor(visit: Visit, draft: Draft, has_weights: bool) -> Group:
-    """Every tab is sent, so that opening one need not wait."""
+    """The editor. Every tab is sent, so that opening one needs no request."""
     t = visit.t
     tabs = {
         "grid": [notice(t("own.no_vectors"))] if has_weights else _grids(visit, draft),

@@ -69,7 +69,10 @@ def screen(visit: Visit) -> Screen:
 
 
 def _without_numbers(visit: Visit, why: Missing | InputError) -> Screen:
-    """No other numbers stand in for a model's, on the board or in the editor. The address keeps the view."""
+    """The screen while a model's head is missing.
+
+    No other numbers stand in for it, and the address keeps the view.
+    """
     t, draft = visit.t, Draft(visit.state)
     picker = _picker(visit, draft, has_weights=False)
     examples_only = {name: title for name, title in picker.options.items() if name != OWN}

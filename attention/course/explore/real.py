@@ -39,13 +39,13 @@ from attention.sentence.typed import Typed
 
 NAMES = ("model", "layer", "head")
 WAITING = ("download", "seek", "trained_mask")
-MOST = range(1000)  # layers or heads, before the model has said
+MOST = range(1000)  # the layers and heads that a link may name before the model's real size is known
 PRONOUNS = {word for lang in LANGUAGES for word in Translator(lang)("real.pronouns").split()}
 Real = Found | Missing | InputError | None
 
 
 def arrive(visit: Visit, link: Mapping[str, str]) -> None:
-    """A link without `model` keeps its constructed numbers."""
+    """Take the model and head from a link. A link without `model` keeps its constructed numbers."""
     state = visit.state
     forget(state, *NAMES, *WAITING)
     if not link.get("model"):
@@ -125,7 +125,10 @@ def complete_view(visit: Visit, found: Found) -> None:
 
 
 def linked_view(state: State) -> dict[str, str]:
-    """A link to a model that is silent about the row or the mask leaves them open, so both are written."""
+    """The view as link parameters.
+
+    A model's link leaves a missing row or mask open, so both are written even at their defaults.
+    """
     view = {"mask": "none", "row": "0"} | {name: state[name] for name in CHOICES if name in state}
     if "seek" in state:
         del view["row"]
@@ -135,7 +138,9 @@ def linked_view(state: State) -> dict[str, str]:
 
 
 def _telling_row(visit: Visit, found: Found) -> int:
-    """On the pronouns' head, the last pronoun. Otherwise the token that looks hardest at another word."""
+    """A row worth seeing: the last pronoun on the pronouns' head, and otherwise the token that looks hardest
+    at another word.
+    """
     tokens, weights = found.sentence.tokens, Settings(found.mask).run(found.sentence).weights
     habits = [x.habit for x in telling_heads(visit.state["model"]) if x.head == chosen(visit)]
     pronouns = [i for i, token in enumerate(tokens) if token.strip().lower() in PRONOUNS]
@@ -147,7 +152,7 @@ def _telling_row(visit: Visit, found: Found) -> int:
 
 
 def panel(visit: Visit, real: Found | None) -> Shown:
-    """Above the board: the choice of a real head, or the offer of one."""
+    """What stands above the board: the choice of a real head, or the offer of one."""
     if real:
         return _heads(visit, real)
     t, usual = visit.t, visit.models.usual
@@ -155,7 +160,7 @@ def panel(visit: Visit, real: Found | None) -> Shown:
 
 
 def absence(visit: Visit, real: Missing | InputError) -> Shown:
-    """In the board's place: why the head that is asked for has no numbers, and what can be done."""
+    """What stands in the board's place: why the head has no numbers, and what can be done."""
     t, models, name = visit.t, visit.models, visit.state["model"]
     constructed = Button("model", t("real.constructed"), "", style="plain")
     if isinstance(real, InputError):

@@ -19,7 +19,8 @@ from attention.sentence.settings import CHOICES
 from attention.sentence.stack import Stack
 from attention.sentence.state import State, file_in, fill_box, forget, refuse, under
 
-SEEN_ONLY = (*CHOICES, "editor", "mode", "first_row", "first_column")  # they change no input
+# Steps that change the view, and no input.
+SEEN_ONLY = (*CHOICES, "editor", "mode", "first_row", "first_column")
 CELL = re.compile(rf"cell\.([qkv])\.({rows.ID})\.([0-9]{{1,3}})")  # a step's name: the matrix, row and column
 
 
@@ -30,7 +31,7 @@ def named(visit: Visit) -> Mapping[str, str]:
 
 
 def arrive(visit: Visit, link: Mapping[str, str]) -> bool:
-    """The link beats the example's own settings, which beat the defaults."""
+    """Open a link. Its settings override the example's own, which override the defaults."""
     state, draft, before, current = visit.state, Draft(visit.state), _entered(visit.state), None
     try:
         current = named(visit)
@@ -45,7 +46,8 @@ def arrive(visit: Visit, link: Mapping[str, str]) -> bool:
         if current is None or current.get("example") == OWN or origin != draft.origin:
             draft.follow(sentence, origin)
             forget(state, "editor")  # a link opens on its heatmap
-        if "text" in link and "text" not in origin:  # refused, so it goes where it can be mended
+        # The text was refused, so put it in the field to be corrected.
+        if "text" in link and "text" not in origin:
             draft.type("text", link["text"])
         real.arrive(visit, link)
     base = base_view(draft.sentence, draft.origin)
@@ -127,7 +129,10 @@ def _has_grid(visit: Visit, draft: Draft) -> bool:
 
 
 def _pick(draft: Draft, name: str) -> None:
-    """An example opens as its file says; what the file leaves open stays as the visitor set it."""
+    """Open an example with its file's settings.
+
+    Those that the file leaves out stay as the visitor set them.
+    """
     if name == OWN:
         draft.state["editor"] = "1"
     elif sentence := examples().get(name):
@@ -136,7 +141,10 @@ def _pick(draft: Draft, name: str) -> None:
 
 
 def _weights(draft: Draft, name: str, value: str) -> None:
-    """Under shown. stands a copy of the last of this input that gave weights, which the board shows."""
+    """Apply a step of the Weights tab.
+
+    The board shows the last input that gave weights, which is copied under `shown.`.
+    """
     state, axes = draft.state, [f"weights.{axis}" for axis in tensors.AXES]
     forget(state, "refused.weights")
     if name.startswith("weights.table"):

@@ -20,8 +20,8 @@ from attention.course.lab.tasks import TASKS
 from attention.sentence.settings import choose
 
 MARKING = {"softmax": softmax, "causal": causal, "padding": padding, "heads": heads, "cache": cache}
-MOST_CHARACTERS = 20_000  # of code
-NEAR = 0.006  # as far as rounding to two decimals can go
+MOST_CHARACTERS = 20_000  # the limit on the student's code
+NEAR = 0.006  # the most that rounding to two decimals can change a number
 Heard = Callable[[str], object]
 
 
@@ -29,9 +29,9 @@ Heard = Callable[[str], object]
 class Verdict:
     task: str
     report: Report
-    given: Input | None = None  # the input that is shown
+    given: Input | None = None  # the input that is shown with the verdict
     picture: Picture | None = None
-    printed: str = ""  # as the code was run, and then on that input
+    printed: str = ""  # what the code printed when it was defined, and then on that input
 
 
 def grade(task: str, function: Callable[..., Any], *, torch: bool = False, lang: str = "en") -> Report:
@@ -51,9 +51,9 @@ def grade(task: str, function: Callable[..., Any], *, torch: bool = False, lang:
 
 
 def grade_source(task: str, source: str, heard: Heard = lambda text: None) -> Verdict:
-    """`heard` is told what the code prints, as it does so."""
+    """Run a student's source and grade it. `heard` receives what the code prints, while it runs."""
     name, prints = TASKS[task].function, Prints(heard)
-    with np.printoptions():  # the code's own last only as long as this run
+    with np.printoptions():  # print options that the student's code sets must not outlast this run
         try:
             if len(source) > MOST_CHARACTERS:
                 raise Failure(Message("lab.too_long", {"limit": MOST_CHARACTERS}))
@@ -104,9 +104,9 @@ def _attempt(code: Code, given: Input, file: str, heard: Heard) -> Attempt:
 
 
 def _fault(task: str, code: Code, attempts: list[Attempt], first: Attempt) -> Fault:
-    """A stage is named only where it has been measured."""
+    """Explain the first failed attempt. A stage is named only if it was measured."""
     got, wanted = first.got[0], next(iter(first.given.wanted.values()))
-    with suppress(Failure), np.errstate(all="ignore"):  # it may raise on the inputs that measure it
+    with suppress(Failure), np.errstate(all="ignore"):  # the code may raise on the inputs that measure it
         if first.misses(code.probe(first.given)).any():
             return Fault(first, None, (Message("lab.unsteady"),))
         if first is attempts[0] and not got.any():
@@ -131,7 +131,7 @@ def _signature(task: str) -> Message:
 
 
 def _example(given: Input, picture: Picture | None = None) -> Example:
-    """For a terminal and a notebook."""
+    """The failing input and its result, for a terminal or a notebook."""
     groups: list[tuple[list[Message], list[Table]]] = []
     for name, value in given.arguments.items():
         array = np.asarray(value)

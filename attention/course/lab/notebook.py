@@ -19,7 +19,7 @@ def notebook(t: Translator) -> str:
         about = f"## {t(f'exercise.code.{name}.title')}\n\n{t(f'exercise.code.{name}.task')}"
         folds = [
             _fold(t("lab.hint", number=i, total=HINTS - 1), t(f"exercise.code.{name}.hint{i}"))
-            for i in range(1, HINTS)  # the last names NumPy's functions
+            for i in range(1, HINTS)  # the last hint names NumPy's functions, so it is left out
         ]
         solution = source(name, t, solved=True, torch=True)
         cells += [

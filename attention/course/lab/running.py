@@ -1,4 +1,4 @@
-"""Run a student's code so that it is heard, and leaves nothing behind for the next run."""
+"""Run a student's code, capture what it prints, and leave nothing behind for the next run."""
 
 import builtins
 import io
@@ -17,12 +17,15 @@ from attention.base.errors import excerpt
 from attention.checking.code.running import Failure, Message, place, say
 
 FILE = "<lab>"
-MOST_LINES, MOST_CHARACTERS = 60, 4_000  # of what one call prints
+MOST_LINES, MOST_CHARACTERS = 60, 4_000  # limits on what one call prints
 OTHER_LIBRARIES = ("torch", "tensorflow", "keras", "jax")
 
 
 class Prints(io.TextIOBase):
-    """`heard` is told all that is kept so far, as a run that is stopped can tell nothing afterwards."""
+    """Keeps the start of what is printed.
+
+    `heard` gets it after each line, because a stopped run cannot report afterwards.
+    """
 
     def __init__(self, heard: Callable[[str], object]) -> None:
         self.text, self.is_cut, self.heard = "", False, heard
@@ -41,7 +44,9 @@ class Prints(io.TextIOBase):
 
 @contextmanager
 def listening(prints: Prints, file: str) -> Iterator[None]:
-    """Whatever is raised becomes a Failure, at the last line of `file` that ran."""
+    """Send prints and warnings to `prints`, and turn any exception into a Failure at the last line of `file`
+    that ran.
+    """
 
     def warned(message: object, kind: type, where: str, line: int, *_: object) -> None:
         prints.write(f"{kind.__name__}: {message}" + f" [{line}]" * (where == file) + "\n")
@@ -74,7 +79,7 @@ def _last_line(error: BaseException, file: str) -> int | None:
 def _failure(error: BaseException, file: str) -> Failure:
     if isinstance(error, SyntaxError):
         what = f"{type(error).__name__}: {error.msg}"
-    else:  # with Python's own "Did you mean"
+    else:  # this form includes Python's own "Did you mean"
         what = "".join(traceback.TracebackException.from_exception(error).format_exception_only())
     what, line = excerpt(" ".join(what.split()), 300), _last_line(error, file)
     if line is None:
@@ -87,7 +92,7 @@ def _failure(error: BaseException, file: str) -> Failure:
 
 
 def defined(source: str, prints: Prints) -> dict[str, Any]:
-    """The names that `source` leaves, when it runs as a program."""
+    """Run `source` as a program, and return the names that it defines."""
     linecache.cache[FILE] = (len(source), None, [f"{line}\n" for line in source.split("\n")], FILE)
     copies: dict[ModuleType, ModuleType] = {}
 
@@ -103,7 +108,7 @@ def defined(source: str, prints: Prints) -> dict[str, Any]:
 
 
 def _copy(module: ModuleType, copies: dict[ModuleType, ModuleType]) -> ModuleType:
-    """After a slip such as `np.sum = total`, only this run's NumPy is broken, not ours or the next run's."""
+    """A stand-in for a module, so that a slip such as `np.sum = total` breaks NumPy for this run only."""
 
     def forward(name: str) -> object:
         if name == "__all__" and not hasattr(module, name):

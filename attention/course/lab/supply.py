@@ -1,4 +1,7 @@
-"""Python for the browser, as an app's host comes by it. A site is built with its own."""
+"""How the app's host obtains Python for the browser.
+
+A site does not need this, as it is built with its own.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,8 +12,8 @@ from attention.base.errors import InputError
 
 @dataclass(frozen=True)
 class Status:
-    listing: Mapping[str, Any] | None = None  # of its files, once they are there
-    share: float | None = None  # while they are on their way
+    listing: Mapping[str, Any] | None = None  # the runtime's files, once they are ready
+    share: float | None = None  # the progress from 0 to 1, while they are being fetched
     error: InputError | None = None
 
 

@@ -1,11 +1,11 @@
-"""What each task asks for, and its solution step by step. marking/ has what it is tried on."""
+"""What each task asks for, and its solution step by step. The inputs that test it are in marking/."""
 
 from dataclasses import dataclass
 
 from attention.base.i18n import Translator
 from attention.base.text import render
 
-SECONDS = 10  # after which a run is stopped
+SECONDS = 10  # the time limit of one run
 HINTS = 3
 STAGES = ("scores", "scale", "mask", "weights", "output")
 
@@ -14,7 +14,7 @@ STAGES = ("scores", "scale", "mask", "weights", "output")
 class Step:
     name: str  # its comment is lab.step.<name>
     numpy: str
-    torch: str = ""  # where it differs
+    torch: str = ""  # the PyTorch version, if it differs
 
 
 @dataclass(frozen=True)
@@ -139,7 +139,7 @@ TASKS = {
 
 
 def source(name: str, t: Translator, *, solved: bool = False, torch: bool = False) -> str:
-    """The starter, or else the solution."""
+    """A task's starter code or, with `solved`, its solution."""
     task = TASKS[name]
     if solved:
         bodies = [step.torch if torch and step.torch else step.numpy for step in task.steps]

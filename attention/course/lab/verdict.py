@@ -76,7 +76,7 @@ def _heatmaps(picture: Picture, t: Translator) -> Iterator[Heatmap]:
 
 
 def _as_code(given: Input) -> str:
-    """To paste into the editor, and call the function on."""
+    """The input as code, which the student can paste into the editor to try their function."""
     with np.printoptions(threshold=sys.maxsize, suppress=True, linewidth=200, precision=8):
         return "\n".join(f"{name} = {_literal(value)}" for name, value in given.arguments.items())
 

@@ -52,7 +52,7 @@ class Place:
         return {"lesson": self.lesson} | ({"part": str(self.part)} if self.part > 1 else {})
 
     def title(self, t: Translator) -> str:
-        """Of the lesson."""
+        """The lesson's title, with its number."""
         return f"{list(LESSONS).index(self.lesson) + 1}. {t(f'lesson.{self.lesson}.title')}"
 
     def name(self, t: Translator) -> str:

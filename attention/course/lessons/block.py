@@ -24,8 +24,8 @@ from attention.sentence.sentence import Sentence
 
 BOXES = ("tokens", "embedding", "norm", "attention", "sum", "mlp", "next")
 SWITCHES = ("attention", "residual", "mlp")
-LISTED = 5  # words in a chart
-PALE = 3.0  # one colour scale for every matrix
+LISTED = 5  # how many words a chart lists
+PALE = 3.0  # the limit of the colour scale, which every matrix shares
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +42,7 @@ class Story:
 
     @property
     def animal(self) -> int:
-        """Its position."""
+        """The position of the animal in the sentence."""
         return next(i for i, token in enumerate(self.tokens) if token in self.language.foods)
 
     def run(self, **switches: bool) -> Prediction:
@@ -52,7 +52,7 @@ class Story:
         return softmax(self.run(**switches).scores[-1])
 
     def fitting(self, **switches: bool) -> str:
-        """The chance that it names one of the animal's foods."""
+        """The chance that the model names one of the animal's foods, as a percentage."""
         foods = [self.language.words.index(x) for x in self.language.foods[self.tokens[self.animal]]]
         return percent(self.chances(**switches)[foods].sum())
 

@@ -1,4 +1,4 @@
-"""Why long texts are dear: what attention costs in real models, and how it runs without its table."""
+"""Why long texts are costly: what attention costs in real models, and how it runs without its table."""
 
 import inspect
 import sys
@@ -15,7 +15,8 @@ from attention.render.charts import line_chart
 from attention.render.typeset import paragraphs
 
 LENGTHS = tuple(2**power for power in range(3, 21))
-GROUP, WINDOW, BYTES = 4, 4096, 2  # heads to one K and V, as in Llama 3 8B; as in Mistral 7B; for a number
+# Heads that share one K and V, as in Llama 3 8B; the window of Mistral 7B; and the bytes of one number.
+GROUP, WINDOW, BYTES = 4, 4096, 2
 RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 SCORES = np.array([1, 0, 0.5, -1, 3, 1, 2, 0])  # with d = 1 and a query of 1, each key is its own score
@@ -30,11 +31,11 @@ class Model:
     heads: int
     kv_heads: int
     d: int
-    longest: int  # text that it was trained on, in tokens
+    longest: int  # the longest text that it was trained on, in tokens
     window: int = sys.maxsize
 
     def cells(self, n: int) -> int:
-        """Those that the causal mask and the window allow, in one head's table."""
+        """How many cells of one head's table the causal mask and the window allow."""
         seen = min(n, self.window)
         return seen * (seen + 1) // 2 + (n - seen) * seen
 
@@ -54,7 +55,7 @@ MODELS = {
 
 
 def grouped(count: int) -> str:
-    """With spaces between the thousands, which no language takes for a decimal sign."""
+    """Write a count with spaces between the thousands, since no language takes a space for a decimal sign."""
     return f"{count:,}".replace(",", "\N{NARROW NO-BREAK SPACE}")
 
 

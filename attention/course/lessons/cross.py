@@ -69,7 +69,8 @@ def crossing_words(lesson: Lesson) -> list[Shown]:
 
     plot = sentence_heatmap(sentence, trace, lesson.t, lesson.text("shape", **shape))
     lines = alignment(lesson.text("lines"), pair.source, pair.target, trace.weights)
-    i = next(i for i, needed in enumerate(pair.needs) if needed > i)  # it needs a word further on
+    # The first word whose source word comes later.
+    i = next(i for i, needed in enumerate(pair.needs) if needed > i)
     j = pair.needs[i]
     free, masked = (percent(pair.cross_attention(on).heads.weights[0, i, j]) for on in (False, True))
     words = {"word": pair.target[i], "needed": pair.source[j]}

@@ -19,7 +19,7 @@ from attention.sentence.examples import examples
 from attention.sentence.settings import Settings
 
 EXAMPLE = "wo-ai-ni"
-STORIES = 8  # sentences that the model can be asked for
+STORIES = 8  # how many different sentences the student can ask for
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +98,8 @@ def one_at_a_time(lesson: Lesson) -> list[Shown]:
     drawn = {"word": pair.grammar.words[now.chosen], "chance": percent(now.probability)}
 
     stepwise, parallel = stacked_rows(whole)[:n], parallel_rows(p, whole)
-    # The first rows are too few to stand a title beside, and a legend would call the unwritten words blocked.
+    # The first steps have too few rows for an axis title, and a legend would call the unwritten words
+    # blocked.
     unfinished = {"columns": [*tokens, *["…"] * (total - n)], "y_title": "", "legend": False}
     left = lesson.weights(stepwise, tokens, lesson.text("stepwise"), masks.causal(total)[:n], **unfinished)
     marks = {"marked": only_row(step, total), "mark_means": lesson.text("same-row")}

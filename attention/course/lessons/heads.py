@@ -17,12 +17,12 @@ ANIMAL = 1  # the position of the sentence's animal
 STEP = 2 * np.pi / N  # the positions stand evenly round a circle
 GAIN = 6  # long queries make sharp rows
 CAUSAL = masks.causal(N)
-QUERY_HEADS = 4  # in the experiment on sharing
+QUERY_HEADS = 4  # the number of heads in the experiment on sharing
 KV_HEADS = (4, 2, 1)
 
 RIGHT_SPLIT = "q = q.reshape(n, heads, d).swapaxes(0, 1)"
 RIGHT_JOIN = "joined = out.swapaxes(0, 1).reshape(n, heads * d)"
-RESHAPES = {  # by which of the two, if either, lacks its swap of axes
+RESHAPES = {  # The split and the join. The key says which of them, if either, lacks its swap of axes.
     "right": (RIGHT_SPLIT, RIGHT_JOIN),
     "split": ("q = q.reshape(heads, n, d)", RIGHT_JOIN),
     "join": (RIGHT_SPLIT, "joined = out.reshape(n, heads * d)"),
@@ -72,14 +72,20 @@ def reshaped(x: Floats, reshape: str) -> Layer:
 
 
 def influence(reshape: str) -> Floats:
-    """How far output i moves when 1 is added to every entry of token j. It looks at no weight or mask."""
+    """How far output i moves when 1 is added to every entry of token j.
+
+    Only outputs are compared, so a leak shows even under a right mask.
+    """
     before = reshaped(X, reshape).output
     moves = [reshaped(X + nudge[:, None], reshape).output - before for nudge in np.eye(N)]
     return np.linalg.norm(moves, axis=-1).T  # (i, j)
 
 
 def sharing(kv_heads: int) -> Layer:
-    """Head h looks h words back. Each K spells the positions its own way, and the queries suit it."""
+    """A layer in which head h looks h words back.
+
+    Each K encodes the positions differently, and its queries match it.
+    """
     group = QUERY_HEADS // kv_heads
     w_q = GAIN * np.hstack([POSITION @ turn(head // group - head) for head in range(QUERY_HEADS)])
     w_k = np.hstack([POSITION @ turn(shared) for shared in range(kv_heads)])
@@ -169,7 +175,8 @@ def bad_reshape(lesson: Lesson) -> list[Shown]:
         mark_means=lesson.text("leak"),
         colour_key=False,
     )
-    rows = [str(i) for i in range(N)] if reshape == "split" else tokens  # rows are words no longer
+    # After a bad split, a row is no longer one word.
+    rows = [str(i) for i in range(N)] if reshape == "split" else tokens
     counts = {name: np.count_nonzero(table[~CAUSAL]) for name, table in moves.items()}
     middle = tokens[N // HEADS]  # where a straight reshape starts head 1
     return [

@@ -19,7 +19,8 @@ from attention.sentence.sentence import Sentence
 from attention.sentence.settings import SWITCH, spell
 
 T = TypeVar("T")
-Stop = TypeVar("Stop", int, str)  # of a slider; as a text, a number has one spelling in links
+# One position of a slider; given as a text, a number keeps one spelling in links.
+Stop = TypeVar("Stop", int, str)
 SOFT = 1.8  # a colour scale this much too wide stays pale, so that red outlines show on it
 
 
@@ -28,7 +29,7 @@ class Lesson:
     id: str
     visit: Visit
     present: bool = False
-    done: Shown = None  # what opening the answer tells the browser
+    done: Shown = None  # the block that ticks this experiment off when its answer is opened
     changed: dict[str, str] = field(default_factory=dict)  # the controls that are not at their defaults
 
     @property
@@ -42,7 +43,10 @@ class Lesson:
         return self.text(section, **numbers).split("\n")
 
     def introduce(self, section: str = "intro", /, **numbers: object) -> Shown:
-        """On a projector the teacher says this, and the plots need the room."""
+        """An opening paragraph.
+
+        It is left out on a projector, where the teacher says it and the plots need the room.
+        """
         return None if self.present else paragraphs(self.text(section, **numbers))
 
     def predict(self, section: str = "predict", /, **numbers: object) -> Text:
@@ -52,12 +56,15 @@ class Lesson:
         return paragraphs(self.text(section, **numbers), "note")
 
     def answer(self, *sections: str, **numbers: object) -> Fold:
-        """A paragraph for each section. It is closed at first, or there would be nothing to predict."""
+        """The answer, with a paragraph for each section.
+
+        It starts closed, or there would be nothing to predict.
+        """
         text = "\n\n".join(self.text(section, **numbers) for section in sections)
         return Fold("answer", self.t("learn.answer"), [paragraphs(text), None if self.present else self.done])
 
     def code(self, source: str) -> Shown:
-        """A projector has no room for it beside the experiment."""
+        """A fold with source code. It is left out on a projector, which has no room for it."""
         return None if self.present else Fold("code", self.t("learn.code"), [Code(source)])
 
     def read(self, name: str, values: Sequence[T], default: T) -> T:
@@ -69,7 +76,7 @@ class Lesson:
     def choice(
         self, name: str, options: Mapping[T, str], default: T | None = None, label: str = "", **style: Any
     ) -> tuple[T, Choice[T]]:
-        """What is chosen, and the control. Unless it has a `label`, that is the section called `name`."""
+        """The chosen value, and its control. The label defaults to the lesson's section called `name`."""
         value = self.read(name, list(options), next(iter(options)) if default is None else default)
         return value, Choice(name, label or self.text(name), options, value, **style)
 
@@ -77,17 +84,20 @@ class Lesson:
         return self.choice(name, {x: short(float(x)) for x in stops}, default, label, style="slider")
 
     def switch(self, name: str) -> tuple[bool, Switch]:
-        """On at first. Its label is the section called `name`."""
+        """A switch that starts on, and its value. Its label is the lesson's section called `name`."""
         value = self.read(name, SWITCH, True)
         return value, Switch(name, self.text(name), value)
 
     def another(self, name: str, count: int, resets: Sequence[str] = ()) -> tuple[int, Button]:
-        """A number below `count`, and a button that goes round them. Its label may show that `{number}`."""
+        """A number below `count`, and a button that steps through those numbers.
+
+        Its label may show `{number}`.
+        """
         value = self.read(name, range(count), 0)
         return value, Button(name, self.text(name, number=value), value, count - 1, wraps=True, resets=resets)
 
     def plots(self, *plots: Heatmap | Panel, height: int, side: str = "") -> Plots:
-        """Their titles are Markdown."""
+        """Plots side by side. Their titles are Markdown."""
         panels = []
         for plot in plots:
             panel = plot.panel(self.t) if isinstance(plot, Heatmap) else plot
@@ -123,17 +133,17 @@ class Lesson:
 
 
 def controls(*blocks: Shown) -> Group:
-    """On a phone they follow the reader down the plots."""
+    """A row of controls. On a phone it stays in view while the plots scroll."""
     return row(*blocks, name="controls")
 
 
 def links(*blocks: Link) -> Group:
-    """On a slide they share a line with the answer's heading."""
+    """A row of links. On a slide it shares a line with the answer's heading."""
     return row(*blocks, name="links")
 
 
 def typeset_table(header: Sequence[str], rows: Sequence[Sequence[str]], caption: str = "") -> str:
-    """Every cell is Markdown."""
+    """An HTML table whose cells are Markdown."""
     return table([line(x) for x in header], [[line(x) for x in cells] for cells in rows], line(caption))
 
 

@@ -30,10 +30,12 @@ from attention.render.typeset import toned
 # Four drinks: water, juice, cocoa, tea. In this order their values go round the shape that they span.
 DRINK_KEYS = np.array([[-2.0, -2], [-2, 2], [2, 2], [2, -2]])  # how hot, how sweet
 DRINK_VALUES = np.array([[1.0, 1], [7, 2], [8, 7], [3, 6]])  # the price, the minutes to wait
-WISHES = tuple(f"{quarters / 4:g}" for quarters in range(-8, 9))  # what either entry of the query can be
+# The values that either entry of the query can take.
+WISHES = tuple(f"{quarters / 4:g}" for quarters in range(-8, 9))
 QUERIES = [f"{x},{y}" for x in WISHES for y in WISHES]
 
-# A word with two meanings lies between them. A clue leans one way or, like the last one, neither.
+# The vector of a word with two meanings lies between them. Each clue leans toward one meaning, except the
+# last.
 AMBIGUOUS, FILLER = (1.0, 1.0), (0.0, 0.0)
 CLUES = ((3.0, 0.0), (0.0, 2.5), (2.0, 0.5), (0.5, 0.5))
 

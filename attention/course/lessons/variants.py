@@ -8,7 +8,7 @@ from attention.render.heatmap import mask_heatmap
 from attention.sentence.settings import SIZED, VARIANTS, Settings
 from attention.sentence.tokens import tokenize
 
-CONVENTIONS = (  # the code; then what True, 1 and −∞ do there
+CONVENTIONS = (  # Each row has a line of code, and then what True, 1 and −∞ in the mask do there.
     ("NumPy: np.where(mask, scores, -np.inf)", "allows", "allows", "truthy"),
     ("NumPy: scores + mask", "adds", "adds", "blocks"),
     ("PyTorch: scaled_dot_product_attention(attn_mask=mask)", "allows", "adds", "blocks"),

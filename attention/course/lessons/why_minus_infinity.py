@@ -64,7 +64,8 @@ def slide_the_fill(lesson: Lesson) -> list[Shown]:
         controls(slider),
         lesson.plots(lesson.weights(trace.weights, sentence.tokens, now, trace.allowed), chart, height=300),
         lesson.answer("answer", zero=percent(leak(sentence, 0)), five=f"{leak(sentence, -5):.1%}"),
-        links(lesson.explore(link, fill=stop) if stop in FILLS else ends),  # it has only real code's fills
+        # Explore offers only the fills that real code uses.
+        links(lesson.explore(link, fill=stop) if stop in FILLS else ends),
     ]
 
 

@@ -1,7 +1,7 @@
-"""The guided experiment on the Models page.
+r"""The guided experiment on the Models page.
 
-It keeps no step of its own. The heads that are off say where the visitor stands, so a link reopens it,
-and every number and verdict comes from the passes themselves.
+It stores no step of its own: the heads that are off show how far the visitor has come, so a link reopens it.
+Every number and verdict comes from the model's passes.
 """
 
 from collections.abc import Sequence
@@ -20,7 +20,9 @@ from attention.render.overview import chance
 
 
 def offer(choice: Choice, model: Model, t: Translator) -> Shown:
-    """On the chosen model if that predicts a next token, or else on distilgpt2."""
+    """The button that starts the experiment, on the chosen model if that predicts a next token, or else on
+    distilgpt2.
+    """
     name = choice.model if model.generates else short_name(offered.GPT2)
     is_open = choice.experiment and model.generates
     return (

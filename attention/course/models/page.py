@@ -59,19 +59,21 @@ def _live(visit: Visit, model: Model) -> Screen:
 
     take_text(visit, model)
     choice = read_choice(state, t.lang, [])
-    if refusal(model, choice.text):  # it goes where it can be mended
+    if refusal(model, choice.text):  # put the refused text in the field to be corrected
         state.setdefault("typed", choice.text)
         choice = replace(choice, text=Translator("en")("models.sentence"), generated=())
     problems: list[InputError] = []
     choice, view, asked = passing(choice, state, model, problems)
-    is_new = "heard" not in state  # later, a row that a shorter text lacks is no fault of a link
+    # Only a new link's problems are shown, since a shorter text may simply lack the row.
+    is_new = "heard" not in state
     visit.problems.extend(problems if is_new else [])
     run = passes.run(asked, waiting)
     choice = opening_head(choice, state, run)
     link = spell_choice(choice)
     forget(state, *RUN)
     keep_view(state, view, View())
-    state |= link | {"mask": view.mask, "row": str(view.row), "heard": "1"}  # those two have other defaults
+    # Mask and row are always stored, as their defaults depend on the model.
+    state |= link | {"mask": view.mask, "row": str(view.row), "heard": "1"}
     link = link if fits_link(link) else {"example": OWN}
     ranking = panels.read_ranking(visit, model, run)
     details = panels.spell_ranking(ranking, choice)
@@ -89,7 +91,10 @@ def _live(visit: Visit, model: Model) -> Screen:
 
 
 def _without_numbers(visit: Visit, choice: Choice, above: list[Shown]) -> Screen:
-    """No recording stands in for a run that is asked for. The address keeps all of its link."""
+    """The screen while the model is missing.
+
+    No recording stands in for its run, and the address keeps the whole link.
+    """
     state = visit.state
     named = replace(
         choice, model=choice.model or state.get("model", ""), text=state.get("typed", choice.text)

@@ -20,7 +20,8 @@ from attention.render.overview import chance, next_tokens, tiles
 
 RANKED = 5
 USUAL_HABIT = "previous"
-Chances = dict[str, Floats]  # of each next token, under a column's heading; the last is of the run on screen
+# Each next token's chance, by column heading. The last column is the run on screen.
+Chances = dict[str, Floats]
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,10 @@ class Ranking:
 
 
 def compared_chances(asked: Pass, t: Translator, waiting: Waiting) -> Chances:
-    """As trained and, if this pass differs, after its changes. Empty if the model predicts nothing."""
+    """The chances as trained and, if this pass differs, after its changes.
+
+    Empty if the model predicts nothing.
+    """
     trained = replace(asked, settings=asked.model.trained_with, off=())
     if not asked.model.generates:
         return {}
@@ -50,7 +54,7 @@ def read_ranking(visit: Visit, model: Model, run: Run) -> Ranking:
 
 
 def spell_ranking(ranking: Ranking, choice: Choice) -> dict[str, str]:
-    """For a link. Under the experiment, a link that names no habit means induction."""
+    """A ranking as link parameters. During the experiment, a link that names no habit means induction."""
     if ranking.habit == "pair":
         return {"habit": "pair", "query": str(ranking.query), "key": str(ranking.key)}
     return {"habit": ranking.habit} if ranking.habit != USUAL_HABIT or choice.experiment else {}
@@ -124,10 +128,10 @@ def toolbar(choice: Choice, model: Model, run: Run, chances: Chances, t: Transla
 
 
 def _off_box(choice: Choice, head: Head, text: str, help: str = "") -> Switch:
-    """Named after its head, so that a late click cannot reach another."""
+    """A head's "off" box. It is named after the head, so that a late click cannot reach another."""
     return Switch(f"off.{head[0]}.{head[1]}", text, head in choice.off, help, "checkbox")
 
 
 def _next_label(model: Model, run: Run, token: int) -> str:
-    """It may finish a character that the last three tokens began."""
+    """A next token's label. It may complete a character that the last three tokens began."""
     return model.vocabulary.labels([*run.ids[-3:], token])[-1]

@@ -33,7 +33,7 @@ def refusal(model: Model, text: str) -> InputError | None:
 def passing(
     choice: Choice, link: Mapping[str, str], model: Model, problems: list[InputError]
 ) -> tuple[Choice, View, Pass]:
-    """The choice as this model can take it, the view, and the pass that they ask for."""
+    """The selection cut down to what this model has, the view, and the pass that they ask for."""
     choice = _fitted(choice, model, problems)
     ids = (*model.encode(choice.text), *choice.generated)[: most_tokens(model)]
     last_word = max(len(ids) - (1 if model.architecture.CAUSAL else 2), 0)  # BERT ends on [SEP]
@@ -63,7 +63,7 @@ def head_of(run: Run, choice: Choice, model: Model) -> Sentence:
 
 
 def linked_head(link: Mapping[str, str], lang: str) -> tuple[Sentence, View]:
-    """For a lecture's slide, which refuses what the page would replace by a default."""
+    """The head that a slide's link names. A slide refuses bad values, where the page would use defaults."""
     problems: list[InputError] = []
     choice = read_choice(link, lang, problems)
     if not offered.offered():
@@ -81,7 +81,7 @@ def linked_head(link: Mapping[str, str], lang: str) -> tuple[Sentence, View]:
 
 
 def _fitted(choice: Choice, model: Model, problems: list[InputError]) -> Choice:
-    """Without whatever a link named that this model lacks."""
+    """The selection without whatever this model lacks. Each omission is reported."""
 
     def report(name: str, value: object) -> None:
         problems.append(InputError("bad_value", name=name, value=excerpt(value)))

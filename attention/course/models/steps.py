@@ -21,7 +21,7 @@ RANKING = ("habit", "query", "key")
 
 
 def ready_model(name: str) -> Model | None:
-    """None unless it is offered, and on this server."""
+    """The model, or None unless it is offered and already on this server."""
     source = offered.offered().get(name)
     return offered.shared_model(source) if source and store.is_ready(source) else None
 
@@ -68,10 +68,11 @@ def step(visit: Visit, name: str, value: str) -> None:
         case ["off"]:
             state[name] = value
         case ["whole"]:
-            forget(state, "experiment")  # it speaks of the model as trained
+            forget(state, "experiment")  # the experiment describes the model as trained
             state[name] = value
         case ["experiment"] if value:
-            forget(state, *RUN, *CHOICES, "typed")  # it describes the last row of a head as trained
+            # The experiment describes the last row of a head as trained.
+            forget(state, *RUN, *CHOICES, "typed")
             state |= {"model": value, "text": induction.WORDS, "experiment": EXPERIMENT, "habit": "induction"}
         case ["experiment"]:
             forget(state, "experiment", "off")

@@ -68,7 +68,7 @@ def _offer(status: Status, t: Translator) -> Group:
 
 
 def _help(name: str, t: Translator) -> list[Shown]:
-    """Each hint offers the next."""
+    """The hints and the solution. Each hint holds the next, so they open in order."""
     hints: list[Shown] = []
     for number in range(HINTS, 0, -1):
         hint = paragraphs(t(f"exercise.code.{name}.hint{number}"))

@@ -68,7 +68,8 @@ def screen(visit: Visit) -> Screen:
     )
     titles = dict(zip(BOXES, ["Q", "K", "V", t("practice.result")], strict=True))
     boxes = columns(*(matrix_box(visit, name, titles[name], BOXES[name]) for name in BOXES), name="boxes")
-    check = Button("debug.check", t("practice.check"), style="primary")  # leaving a box is what sends it
+    # This step does nothing: the click leaves a box, and that sends its text.
+    check = Button("debug.check", t("practice.check"), style="primary")
     return Screen([typeset.paragraphs(t("practice.debug_about")), boxes, settings, check, *found], {})
 
 

@@ -10,7 +10,7 @@ from attention.render import typeset
 
 
 def row_labels(matrix: Matrix) -> list[str]:
-    """Tasks and verdicts count rows from 0, so each token has its number."""
+    """Tasks and verdicts count rows from 0, so each token is labelled with its number."""
     return _labels(matrix.rows, len(matrix.values)) if matrix.rows or matrix.values.size > 1 else [""]
 
 

@@ -13,7 +13,7 @@ from attention.render.blocks import Choice, Counter, Shown, plain, row
 from attention.sentence.state import forget
 
 PLACE = ("exercise", "variant", "task")
-LEFT = "left."  # begins the names that hold the variant at which each exercise was left
+LEFT = "left."  # the prefix under which the state keeps the variant at which each exercise was left
 TOOLS = {"debug": debug.screen, "teachers": teachers.screen}
 
 
@@ -52,7 +52,10 @@ def _open(visit: Visit, place: Mapping[str, str]) -> None:
 
 
 def _remember_variant(visit: Visit) -> None:
-    """An untouched variant 0 leaves no trace, so that the site's carried answers still fit the state."""
+    """Note the open variant.
+
+    An untouched variant 0 is not noted, so that the site's precomputed replies still fit the state.
+    """
     if _chosen(visit) not in EXERCISES:
         return
     work = _work(visit)

@@ -111,7 +111,7 @@ def _told(work: Work, part: Part, verdict: Verdict | None) -> list[Shown]:
     t, checked = work.visit.t, work.checked(part)
     if not verdict:
         return []
-    if checked != work.answer(part):  # what was wrong stays in view while it is being mended
+    if checked != work.answer(part):  # the old verdict stays in view while the answer is being corrected
         is_useful = verdict.status == "wrong" and not part.choice
         return [_notice([f"**{t('practice.changed')}**", *verdict.messages], "info")] if is_useful else []
     if verdict.status == "unreadable":  # it quotes the student, so it is not typeset

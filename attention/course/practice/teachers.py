@@ -1,4 +1,4 @@
-"""The one place for teachers: what Practice is not, and the key."""
+"""The page for teachers: why Practice is no exam, and the answer key."""
 
 from attention.base.errors import InputError
 from attention.course.exercises.catalogue import EXERCISES, VARIANTS, answer_key

@@ -13,7 +13,7 @@ from attention.course.practice.cells import entered, mark_cells
 from attention.course.screen import Visit
 from attention.sentence.state import forget, refusal, refuse, under
 
-STEPS = ("answer.", "check", "hint", "solution")  # how their names begin
+STEPS = ("answer.", "check", "hint", "solution")  # the prefixes of the steps that belong to one exercise
 HINTS = (1, 2)
 
 
@@ -33,7 +33,7 @@ class Work:
 
     @property
     def hints(self) -> list[int]:
-        """Those that were asked for, or that a wrong answer brought."""
+        """The hints that were asked for, or that a wrong answer opened."""
         return [number for number in HINTS if self._read(f"hint{number}")]
 
     @property
@@ -56,7 +56,7 @@ class Work:
         return self._read(f"checked.{part.right.name}")
 
     def verdict(self, part: Part) -> Verdict | None:
-        """On what was last checked. A part that was left for later has none."""
+        """The verdict on what was last checked. A part that was left blank has none."""
         marker, text = mark_cells if has_cells(part) else mark, self.checked(part)
         return marker(self.exercise, part, text, self.visit.t) if text.strip() else None
 

@@ -10,22 +10,26 @@ from attention.pretrained.supply import Found, Missing, readable
 
 
 class InBrowser:
-    """A download goes on for as long as requests want it, so there is nothing to start or to cancel."""
+    """The `Supply` of a site.
+
+    A download runs while requests ask for it, so `start` and `cancel` do nothing.
+    """
 
     on_server = False
 
     def __init__(self, manifest: Manifest | None) -> None:
         self.usual = manifest.name if manifest else ""
-        self.arrived: dict[str, bytes] = {}  # until the model takes them
+        self.arrived: dict[str, bytes] = {}  # files that the model has not read yet
         self.received: set[str] = set()
-        self.wanted: list[File] = []  # by the latest request
+        self.wanted: list[File] = []  # the files that the latest request needs
         self.may_download = False
-        self.download: tuple[int, int] | None = None  # the bytes that have come, and all of them
-        self.has_failed = False  # since the last request
+        self.download: tuple[int, int] | None = None  # the bytes received, and the total
+        self.has_failed = False  # whether a download failed since the last request
         self.error: InputError | None = None  # stays on screen until the next attempt
         if manifest:
             self.model = PackedModel(manifest, self.arrived.pop)
-            self.run = lru_cache(maxsize=16)(self.model.head)  # a flip of a switch may ask again
+            # Flipping a switch may ask for the same head again.
+            self.run = lru_cache(maxsize=16)(self.model.head)
 
     def names(self) -> list[str]:
         return [self.usual] if self.usual else []
@@ -46,7 +50,8 @@ class InBrowser:
 
     def head(self, name: str, text: str, head: Head, may_download: bool) -> Found | Missing:
         files = self._fixed(head[0])
-        if self.model.manifest.tokenizer not in files:  # only it can say which shards the text needs
+        # The tokenizer is needed to know which shards to fetch.
+        if self.model.manifest.tokenizer not in files:
             files = [file for file in self.model.needs(text, head[0]) if file.name not in self.received]
         if self.has_failed or may_download:
             self.error = InputError("packed_failed") if self.has_failed else None
@@ -62,10 +67,10 @@ class InBrowser:
         return Missing(self._most(files), None, self.error)
 
     def _fixed(self, layer: int) -> list[File]:
-        """What any sentence would need."""
+        """The missing files that every sentence needs: the tokenizer, and the layers up to this one."""
         manifest = self.model.manifest
         return [x for x in (manifest.tokenizer, *manifest.layers[: layer + 1]) if x.name not in self.received]
 
     def _most(self, files: list[File]) -> float:
-        """In megabytes, with the shards of a sentence of ordinary length."""
+        """The download's size in megabytes, with the shards for a sentence of 16 tokens."""
         return (sum(file.size for file in files) + 16 * self.model.manifest.shard(0).size) / 1e6

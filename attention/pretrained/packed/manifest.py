@@ -1,4 +1,4 @@
-"""The files of a packed model. Its writer and its reader both go by this."""
+"""The list of a packed model's files, shared by its writer and its reader."""
 
 import math
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ class File:
 
 @dataclass(frozen=True)
 class Manifest:
-    name: str  # the model's, without its owner or folder
+    name: str  # the model's short name
     config: dict[str, Any]
     credit: File  # text: where the model comes from, its licence, and what packing changed
     tokenizer: File
@@ -38,7 +38,7 @@ class Manifest:
         return math.ceil(self.config["vocab_size"] / SHARD_ROWS)
 
     def most_bytes(self, layer: int) -> int:
-        """The most that one sentence can need, for a head of this layer."""
+        """The most bytes that one sentence can need, for a head of this layer."""
         shards = min(self.config["max_position_embeddings"], self.shard_count)
         fixed = (self.tokenizer, *self.layers[: layer + 1])
         return sum(file.size for file in fixed) + shards * self.shard(0).size

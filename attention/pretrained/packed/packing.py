@@ -19,20 +19,20 @@ from attention.pretrained.model import Model, short_name
 from attention.pretrained.packed.manifest import MANIFEST, NUMBER, SHARD_ROWS, File, Manifest, layer_shapes
 from attention.pretrained.packed.rules import tokenizer_rules
 
-Write = Callable[[str, bytes], object]  # is given a file's name, which may have a folder in it, and its bytes
+Write = Callable[[str, bytes], object]  # called with a file's relative path and its bytes
 FILE_MEGABYTES = 20
-VISIT_MEGABYTES = 50  # for any one sentence, through any head
+VISIT_MEGABYTES = 50  # the most that one sentence may need, through any head
 CARD = "README.md"
 LICENCES = ("LICENSE", "LICENSE.txt", "LICENSE.md", "NOTICE")
 
 
 def pack(name_or_folder: str | os.PathLike[str], write: Write) -> Manifest:
-    """Nothing is written if the model is refused. The manifest comes last, after all that it names."""
+    """Write the model's files, the manifest last. Nothing is written if the model is refused."""
     from huggingface_hub.utils.tqdm import tqdm
 
     name = os.fspath(name_or_folder)
     written = store.read_json(name, store.CONFIG)
-    if read_config(name, written)[0] is not bert:  # before the weights download
+    if read_config(name, written)[0] is not bert:  # refuse before the weights are downloaded
         raise InputError("packed_architecture", name=name, found=written["model_type"])
     model = load(name)
     config = {**model.config, "max_position_embeddings": model.token_limit}
@@ -71,7 +71,10 @@ def pack(name_or_folder: str | os.PathLike[str], write: Write) -> Manifest:
 
 
 def _float16(model: Model, shapes: dict[str, tuple[int, ...]]) -> bytes:
-    """The tensors, one after another. Rows past a shape are left out: positions beyond the token limit."""
+    """The tensors' bytes, one after another.
+
+    Each is cut to its shape, which drops positions past the token limit.
+    """
     parts = []
     for key, (rows, *_) in shapes.items():
         with np.errstate(over="ignore"):
@@ -97,7 +100,7 @@ def _check_sizes(name: str, largest_file: int, visit: int) -> None:
 
 
 def _credit(name: str) -> str:
-    """Who made the model and what was changed, and then its makers' own words: licence files and card."""
+    """The credit file: who made the model, what packing changed, and its own licence files and card."""
     origin = short_name(name) if os.path.isdir(name) else f"https://huggingface.co/{name}"
     parts = list(in_every_language("packed.credit", model=origin).values())
     for file in (*LICENCES, CARD):

@@ -18,7 +18,7 @@ from attention.pretrained.packed.manifest import MANIFEST, NUMBER, SHARD_ROWS, F
 from attention.pretrained.packed.tokenizer import plain_vocabulary
 from attention.sentence.sentence import Sentence
 
-Fetch = Callable[[str], bytes]  # is given a file's name; whatever it raises reaches the caller
+Fetch = Callable[[str], bytes]  # called with a file's name; its exceptions reach the caller
 
 
 def read_manifest(data: bytes) -> Manifest:
@@ -41,13 +41,13 @@ class Table:
 
 
 class PackedModel:
-    """Each file is fetched once, and kept. One that fails is asked for again on the next call."""
+    """A model that fetches each of its files once. A file that fails is asked for again on the next call."""
 
     def __init__(self, manifest: Manifest, fetch: Fetch) -> None:
         self.manifest, self._fetch = manifest, fetch
         self._table = Table({})
         self._tensors: dict[str, Any] = {bert.EMBEDDINGS: self._table}
-        self._layers = 0  # how many have arrived
+        self._layers = 0  # how many layers have arrived
         self._model: Model | None = None
 
     @property
@@ -68,7 +68,7 @@ class PackedModel:
         return [*self.manifest.layers[self._layers : layer + 1], *shards]
 
     def head(self, text: str, layer: int, head: int) -> Sentence:
-        """As `Model.head`."""
+        """One head's tokens, Q, K and V, as `Model.head` gives them."""
         for index in self._missing_shards(text, layer, head):
             numbers = np.frombuffer(self._whole(self.manifest.shard(index)), NUMBER)
             self._table.shards[index] = numbers.reshape(-1, self.manifest.config["hidden_size"])
@@ -78,7 +78,10 @@ class PackedModel:
         return self._with_tokenizer().head(text, layer, head)
 
     def _missing_shards(self, text: str, layer: int, head: int) -> list[int]:
-        """All that can be refused is refused here, before any weights are fetched."""
+        """The shards still needed for this text.
+
+        Bad input is refused here, before any weights are fetched.
+        """
         limits.check("characters", len(text), limits.CHARACTERS)
         model = self._with_tokenizer()
         model.checked_heads([(layer, head)])
@@ -95,7 +98,7 @@ class PackedModel:
         return self._model
 
     def _read_layer(self, layer: int) -> dict[str, Floats]:
-        """Widened once, here, and not for every sentence."""
+        """A layer's tensors, converted to float32 once so that no sentence has to do it again."""
         numbers = np.frombuffer(self._whole(self.manifest.layers[layer]), NUMBER).astype(np.float32)
         tensors, start = {}, 0
         for key, shape in layer_shapes(self.manifest.config, layer).items():

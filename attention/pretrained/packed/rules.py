@@ -1,4 +1,4 @@
-"""Draw from a model's tokenizer the rules that `tokenizer.py` follows, and refuse any that it cannot."""
+"""Extract the rules that `tokenizer.py` follows from a model's tokenizer, or refuse that tokenizer."""
 
 import json
 import sys
@@ -30,7 +30,8 @@ def tokenizer_rules(name: str, vocabulary: Vocabulary) -> Rules:
     rules = {
         "type": written["model"]["type"],
         "pieces": [tokenizer.id_to_token(i) or "" for i in range(count)],
-        "learned": max(tokenizer.get_vocab(with_added_tokens=False).values()) + 1,  # the rest were added
+        # Later ids are added tokens.
+        "learned": max(tokenizer.get_vocab(with_added_tokens=False).values()) + 1,
         "added": {token["content"]: token["id"] for token in written["added_tokens"]},
         "before": sample.ids[: own[0]],
         "after": sample.ids[own[-1] + 1 :],
@@ -39,7 +40,7 @@ def tokenizer_rules(name: str, vocabulary: Vocabulary) -> Rules:
         "unknown": vocabulary.unknown,
     }
     rules |= _unigram(written) if rules["type"] == "Unigram" else _wordpiece(written, tokenizer)
-    if plain_vocabulary(rules).encode(SAMPLE) != vocabulary.encode(SAMPLE):  # a newer library may differ
+    if plain_vocabulary(rules).encode(SAMPLE) != vocabulary.encode(SAMPLE):  # the library may have changed
         raise InputError("packed_tokenizer", name=name, part=rules["type"])
     return rules
 
@@ -58,7 +59,7 @@ def _unsupported(written: Rules) -> str | None:
         for option, value in (METASPACE | {"byte_fallback": False}).items():
             if options[option] != value:
                 return f"{option}: {json.dumps(options[option], ensure_ascii=False)}"
-    for token in written["added_tokens"]:  # lstrip and rstrip take only spaces, which make no token anyway
+    for token in written["added_tokens"]:  # lstrip and rstrip are harmless: spaces make no token
         for option in ("single_word", "normalized"):
             if token[option]:
                 return f"{option}: {token['content']}"
@@ -87,7 +88,7 @@ def _wordpiece(written: Rules, tokenizer: Any) -> dict[str, Any]:
     Python's own tables of accents and punctuation are of another version of Unicode than the library's.
     """
     characters = [chr(code) for code in CODE_POINTS if code not in SURROGATES]
-    between = "01"  # passes through unchanged, and no single character turns into it
+    between = "01"  # a separator that no step changes, and no character turns into
     text = between.join(["", *characters, ""])
     text = tokenizer.normalizer.normalize_str(text) if tokenizer.normalizer else text
     spaced = " ".join(word for word, _ in tokenizer.pre_tokenizer.pre_tokenize_str(text))

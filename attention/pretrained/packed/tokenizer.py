@@ -30,10 +30,10 @@ class Encoding(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Tokenizer:
-    """Stands in for the library's, in a `Vocabulary`."""
+    """A replacement for the library's tokenizer, with the methods that `Vocabulary` calls."""
 
     pieces: Sequence[str]  # by id
-    added: Mapping[str, int]  # found in the text before anything else is done to it
+    added: Mapping[str, int]  # tokens that are matched before the text is normalised
     before: list[int]  # <s> or [CLS]
     after: list[int]
     split: Callable[[str], Iterator[int]]
@@ -116,14 +116,14 @@ def _likeliest_pieces(word: str, ids: Mapping[str, int], rules: Rules) -> list[i
 
 @cache
 def _read_charsmap(charsmap: str) -> tuple[Sequence[int], bytes]:
-    """It holds the size of a trie, the trie, and the replacements that the trie points into."""
+    """Split SentencePiece's character map into its trie, and the replacements that the trie points into."""
     data = base64.b64decode(charsmap)
     end = 4 + int.from_bytes(data[:4], "little")
     return array("I", data[4:end]), data[end:]
 
 
 def _normalised(text: str, charsmap: str) -> str:
-    """By SentencePiece's map, which turns Ａ into A, for one."""
+    """The text under SentencePiece's character map, which turns Ａ into A, for example."""
     from wcwidth import iter_graphemes
 
     trie, replacements = _read_charsmap(charsmap)

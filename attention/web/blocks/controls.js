@@ -1,4 +1,4 @@
-// The blocks that a visitor works. Each shows the latest that was entered, and only then what Python sent.
+// The blocks that a visitor operates. Each shows what the visitor last entered, or else the value that Python sent.
 /** @import { Block, Context, Kind } from "./types.js" */
 import { button, h, save, write } from "../board/dom.js";
 import { action, counter, menu, segments, slider, toggle } from "../board/inputs.js";
@@ -7,7 +7,10 @@ import { finish, ticked } from "./path.js";
 /** @param {Block} block @param {Context} context @returns {string} */
 const shownValue = ({ name = "", value }, { session }) => session.latest(name) ?? value;
 
-/** What a quiet control holds. @param {string} name @param {Context} context */
+/**
+ * The value of a quiet control, which is one that the browser handles without a request.
+ * @param {string} name @param {Context} context
+ */
 export const quietValue = (name, { session }) => session.latest(name) ?? session.state[name];
 
 /** @type {Kind} */
@@ -59,7 +62,7 @@ export function push({ name = "", style }, context) {
   function show(block) {
     const { label, value, up_to: last, wraps, resets, enabled } = block;
     write(element, label);
-    element.ariaDisabled = String(!enabled); // unlike `disabled`, this keeps the keyboard's place
+    element.ariaDisabled = String(!enabled); // unlike `disabled`, this keeps the keyboard's focus
     element.onclick = () => {
       if (!enabled && !context.session.busy) return; // a step that is on its way may enable it
       const next = Number(shownValue(block, context) || 0) + 1;

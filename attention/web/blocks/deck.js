@@ -3,7 +3,7 @@
 import { h, write } from "../board/dom.js";
 import { clamp } from "../board/numbers.js";
 
-const SMALLEST_TEXT = 45; // percent of its usual size; text that still does not fit scrolls
+const SMALLEST_TEXT = 45; // percent of the usual size; text that still does not fit scrolls
 const root = document.documentElement;
 
 /** @param {string} selector @param {ParentNode} within */
@@ -34,7 +34,7 @@ export class Deck {
     this.moved = moved;
     this.keys = keys;
     this.listening = new AbortController();
-    // In capture, as a slider that has the focus would take PageDown for itself.
+    // Listen in the capture phase, or a slider that has the focus would take PageDown for itself.
     window.addEventListener("keydown", (event) => this.onKey(event), { capture: true, signal: this.listening.signal });
     find("#previous", element).onclick = () => this.go(this.current - 1);
     find("#next", element).onclick = () => this.go(this.current + 1);

@@ -1,5 +1,5 @@
 // The code editor: prism-code-editor, which colours a plain textarea, so that a phone's keyboard works as usual.
-// exports/editor.py lists its modules.
+// site/editor.py lists its modules.
 import { h, isComposing } from "../board/dom.js";
 import { released } from "./press.js";
 
@@ -16,7 +16,7 @@ export async function openEditor(address, parent, { value, edited, run, leave })
   await released();
   style.textContent = library.styles;
   document.head.append(style);
-  // A loop's or a list's brackets are typed as they are: a closing one that comes unasked trips a beginner.
+  // Brackets are not closed automatically, because a closing one that appears unasked confuses a beginner.
   const commands = library.editorCommands({ ...library.defaultKeymap, "Mod+Enter": () => run() ?? true }, []);
   const options = { language: "python", tabSize: 4, wordWrap: true, value };
   const editor = library.createEditor(parent, options, commands, library.editHistory());
@@ -37,7 +37,10 @@ export async function openEditor(address, parent, { value, edited, run, leave })
 
   return {
     textarea,
-    /** With no step to undo. @param {string} code */
+    /**
+     * Replace the text without adding a step to undo.
+     * @param {string} code
+     */
     load: (code) => code !== editor.value && editor.setOptions({ value: code }),
     /** @param {boolean} less */
     indent(less) {

@@ -1,4 +1,4 @@
-// The blocks that take text and files. What is typed is kept at every key, and sent on Enter or on leaving.
+// The blocks that take text and files. Typed text is stored at every key, and sent on Enter or when the field is left.
 /** @import { Block, Context, Kind } from "./types.js" */
 import { h, isComposing, write } from "../board/dom.js";
 import { released } from "./press.js";
@@ -42,12 +42,13 @@ function typed(input, context, refusal) {
    * @param {string} value
    */
   function show(newName, value) {
-    if (newName !== name) send(); // the grid has moved on under the cell that is being typed in
+    if (newName !== name) send(); // the grid has changed under the cell that is being typed in
     [name, confirmed] = [newName, value];
     const latest = context.session.latest(name) ?? value;
-    const shown = input.dataset.cell ? latest.split(/[\t\r\n]/, 1)[0] : latest; // a block is on its way
+    // Of a pasted block that is on its way, show the first cell.
+    const shown = input.dataset.cell ? latest.split(/[\t\r\n]/, 1)[0] : latest;
     if (input.value === shown || isRefused()) return;
-    // Whoever has just entered a cell means to type over it, whatever a reply puts there first.
+    // Keep the text selected: whoever has just entered a cell means to type over it, even if a reply changes it first.
     const isSelected =
       input.matches(":focus") && input.selectionStart === 0 && input.selectionEnd === input.value.length;
     input.value = shown;
@@ -56,7 +57,7 @@ function typed(input, context, refusal) {
   /** @param {string} text */
   const paste = (text) => context.session.act(name, text);
   /**
-   * With the focus and with what is half typed, which is not sent yet. Python's value stays behind.
+   * Move the input, keeping its focus and any half-typed text. Python's value is cleared.
    * @param {Element} parent
    */
   function moveTo(parent) {
@@ -150,8 +151,8 @@ export function cells({ name = "", style }, context) {
   const keepers = new WeakMap();
 
   /**
-   * The cell that has the focus outlasts the reply that takes it out of the table, so that no key goes astray.
-   * It waits below the table until it is left, and Python then refuses its whole text, in view.
+   * Keep the focused cell when a reply removes it from the table, so that no keystroke is lost. It waits below the
+   * table until it is left, and Python then shows its text as refused.
    * @param {number[]} ids Of the rows that stay.
    * @param {number} width
    */

@@ -16,7 +16,10 @@ export function plots(_, context) {
   const row = new Plots(element);
   /** @type {Block | undefined} */
   let shown;
-  /** A panel that has not changed keeps its item, and so is not drawn again. @type {Map<string, ReturnType<typeof received>>} */
+  /**
+   * Panels by content. An unchanged one keeps its item, and so is not drawn again.
+   * @type {Map<string, ReturnType<typeof received>>}
+   */
   let known = new Map();
   /** @param {Block} block */
   function show(block) {
@@ -36,7 +39,10 @@ export function plots(_, context) {
   return { element, show, close: () => row.close() };
 }
 
-/** The view is the payload's base, with whatever the state says otherwise. @type {Kind} */
+/**
+ * The board. Its view is the payload's base, changed by the page's state.
+ * @type {Kind}
+ */
 export function board(first, context) {
   const element = h("div", { className: "ae-output" });
   let block = first;
@@ -52,7 +58,7 @@ export function board(first, context) {
       return left >= Math.min(LEAST_HEIGHT, 0.6 * innerHeight) ? left : innerHeight - 60;
     },
     changed(view, link) {
-      // Twice, as a mask that has gone off no longer implies its variant.
+      // Do this twice: turning a mask off changes which variant is implied, so a second difference can appear.
       for (const _ of [1, 2]) {
         for (const [name, value] of spelled(differing(view, entered()))) context.session.act(name, value, "quiet");
       }
@@ -60,7 +66,7 @@ export function board(first, context) {
       if (block.in_address) context.addressed?.(link);
     },
   });
-  // What stands above the board comes and goes, and with it the room that is left.
+  // Blocks above the board come and go, which changes the height that is left for it.
   const observer = new ResizeObserver(() => requestAnimationFrame(() => element.isConnected && drawn.draw()));
   observer.observe(document.body);
 

@@ -19,7 +19,7 @@ export function lab(first, context) {
   let editor;
   /** @type {(Outcome & {code: string}) | undefined} */
   let outcome;
-  const aside = `${task} aside`; // names the list of all the drafts that Start again took, the latest first
+  const aside = `${task} aside`; // the key of the drafts that "Start again" set aside, latest first
   /** @returns {string[]} */
   const takenDrafts = () => JSON.parse(draft(aside) ?? "[]");
   let [phase, trouble] = ["", ""];
@@ -35,7 +35,7 @@ export function lab(first, context) {
     restore: button("", restore, "ae-button ae-plain"),
   };
   for (const [name, element] of Object.entries(buttons)) element.dataset.control = `lab.${name}`;
-  // The phone's keyboard must stay open.
+  // These buttons must not take the focus, or the phone's keyboard would close.
   for (const element of [buttons.outdent, buttons.indent]) element.onmousedown = (event) => event.preventDefault();
 
   const [frame, keys] = [
@@ -116,7 +116,7 @@ export function lab(first, context) {
       write(buttons[name], words[name]);
     for (const name of /** @type {const} */ (["indent", "outdent"])) buttons[name].ariaLabel = words[name];
     buttons.restore.hidden = draft(aside) === null;
-    // Unlike `disabled`, this keeps the keyboard's place.
+    // Unlike `disabled`, this keeps the keyboard's focus.
     buttons.run.ariaDisabled = String(Boolean(phase || trouble));
     buttons.stop.ariaDisabled = String(!phase);
     buttons.reset.ariaDisabled = String(draft(task) === null);
@@ -156,7 +156,7 @@ export function lab(first, context) {
     verdict.close();
   }
 
-  addEventListener("storage", draw); // or the next key here would write over what another tab has kept
+  addEventListener("storage", draw); // follow other tabs, or the next key here would overwrite their code
   open();
   return { element, show, close };
 }

@@ -31,7 +31,10 @@ export function finish(stops, done = true) {
   dispatchEvent(new Event(CHANGES[0]));
 }
 
-/** Call `draw` whenever a stop changes, in any tab, until the result is called. @param {() => void} draw */
+/**
+ * Call `draw` whenever a stop changes, in any tab. Returns a function that stops listening.
+ * @param {() => void} draw
+ */
 function follow(draw) {
   const listening = new AbortController();
   for (const change of CHANGES) addEventListener(change, draw, { signal: listening.signal });
@@ -54,7 +57,10 @@ export function done({ name = "" }) {
 /** @type {Kind} */
 export function tally(first, context) {
   let block = first;
-  /** What Clear took, so that a slip of the finger can be taken back. @type {string[]} */
+  /**
+   * The stops that Clear removed, so that an accidental press can be undone.
+   * @type {string[]}
+   */
   let cleared = [];
   /** @returns {[string, string, State][]} */
   const stops = () => block.stops;

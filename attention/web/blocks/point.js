@@ -1,4 +1,4 @@
-// A point to drag across a plane, or to move with the arrow keys. It stands only on its grid.
+// A point to drag across a plane, or to move with the arrow keys. It snaps to a grid.
 /** @import { Block, Kind } from "./types.js" */
 import { h } from "../board/dom.js";
 import { clamp, short } from "../board/numbers.js";
@@ -6,7 +6,10 @@ import { clamp, short } from "../board/numbers.js";
 /** @type {Record<string, number[] | undefined>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowDown: [0, -1], ArrowUp: [0, 1] };
 
-/** Its plane is the first figure among its blocks. @type {Kind} */
+/**
+ * The point lies on the first figure among its blocks.
+ * @type {Kind}
+ */
 export function point({ name = "", options, span: [low, high] }, context) {
   const element = h("div", { className: "ae-point", "data-control": name });
   const inside = context.stack(element);
@@ -14,7 +17,7 @@ export function point({ name = "", options, span: [low, high] }, context) {
   const pad = h("div", { className: "ae-area ae-pad" }, handle);
   const stops = [...new Set(/** @type {string[][]} */ (options).map(([value]) => value.split(",")[0]))];
   const values = stops.map(Number);
-  let at = [0, 0]; // among the stops, across and up
+  let at = [0, 0]; // indices into `stops`, across and up
 
   /** @param {number[]} to */
   function move(to) {

@@ -1,7 +1,7 @@
 // A click is lost if its target moves or is replaced between the press and the release. So whatever would change
 // the page unasked, such as the reply to the field that this very press has left, waits for the release.
 
-/** These answer while they are held, or open a menu that keeps the release from the page. */
+/** Controls that are exempt: they answer while they are held, or open a menu that hides the release from the page. */
 const HELD = "select, [type=range], [type=number], .ae-pad";
 
 /** @type {Promise<unknown> | undefined} */

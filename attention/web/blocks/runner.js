@@ -11,7 +11,10 @@ import { Python } from "../hosts/python.js";
  * @property {string} [printed] Until then.
  */
 
-/** One for all the tasks. @type {Python | undefined} */
+/**
+ * The one worker that all the tasks share.
+ * @type {Python | undefined}
+ */
 let python;
 
 /** @param {string} top @param {Runtime} runtime @param {(share: number) => void} loading */
@@ -41,7 +44,10 @@ export function runner(top, runtime, loading) {
     /** @type {ReturnType<typeof setTimeout> | undefined} */
     let limit;
     let printed = "";
-    /** The first call comes as the code begins, so Python's own start is not counted. @param {string} text */
+    /**
+     * Receives what the code prints. The first call comes as the code begins, so Python's own start is not timed.
+     * @param {string} text
+     */
     function heard(text) {
       if (limit === undefined) began();
       limit ??= setTimeout(() => stop("timed_out"), 1000 * seconds);

@@ -11,10 +11,16 @@ export function changed(state, changes) {
   return /** @type {State} */ (Object.fromEntries(entries));
 }
 
-/** An address that was opened, or a link that was followed within the app. @param {{name: string}} step */
+/**
+ * Is this step an address that was opened, or a link that was followed within the app?
+ * @param {{name: string}} step
+ */
 export const isLink = ({ name }) => name === "link" || name === "follow";
 
-/** What takes `changes` back. @param {State} state @param {Changes} changes @returns {Changes} */
+/**
+ * The changes that would undo `changes`.
+ * @param {State} state @param {Changes} changes @returns {Changes}
+ */
 const inverse = (state, changes) => Object.fromEntries(Object.keys(changes).map((name) => [name, state[name] ?? null]));
 
 /**
@@ -37,8 +43,8 @@ export class Session {
     /** @type {{undo: Changes[], redo: Changes[]}} */
     this.history = { undo: [], redo: [] };
     this.sent = 0; // how many of the pending steps are in the request that is on its way
-    this.outdated = true; // the screen is not that of `state`, in this language
-    this.lacking = false; // the board needs more results
+    this.outdated = true; // whether the screen may differ from that of `state` in this language
+    this.lacking = false; // whether the board needs more results
     this.closed = false;
     /** @type {Promise<void> | undefined} */
     this.working = undefined;
@@ -54,7 +60,10 @@ export class Session {
     return this.outdated || this.pending.some((step) => step.kind !== "quiet");
   }
 
-  /** What the visitor gave this control since the last reply, which no reply may overwrite. @param {string} name */
+  /**
+   * What the visitor gave this control since the last reply. No reply may overwrite it.
+   * @param {string} name
+   */
   latest(name) {
     return this.typing[name] ?? this.pending.findLast((step) => step.name === name)?.value;
   }
@@ -76,7 +85,7 @@ export class Session {
     this.listener.entered();
   }
 
-  /** Send whatever stood half typed, as after a reload, and ask for the screen. */
+  /** Send any half-typed text, such as a reload leaves, and ask for the screen. */
   resume() {
     const typed = Object.entries(this.typing).map(([name, value]) => ({ name, value, kind: "typed" }));
     this.pending.push(.../** @type {Step[]} */ (typed));
@@ -96,7 +105,10 @@ export class Session {
     this.work();
   }
 
-  /** One of the screen's files, once it holds all that was entered. @param {string} want */
+  /**
+   * Ask for one of the screen's files, after every pending step has been answered.
+   * @param {string} want
+   */
   async file(want) {
     while (this.working && !this.closed) await this.working;
     const reply = await this.ask({ page: this.page, lang: this.lang, state: this.state, steps: [], want });
@@ -104,7 +116,7 @@ export class Session {
     return reply.file;
   }
 
-  /** One request is on its way at a time. The steps made meanwhile go with the next. */
+  /** Send the next request, if none is on its way. Steps that are made meanwhile go with the one after. */
   work() {
     if (this.working || this.closed) return;
     while (["quiet", "undo", "redo"].includes(this.pending[0]?.kind ?? "")) this.applyHere();
@@ -137,7 +149,8 @@ export class Session {
       this.state = changed(this.state, changes);
     }
     for (const { name, value, kind } of reply.steps ? [] : sent) {
-      if (kind === "typed" && this.latest(name) === undefined) this.typing[name] = value; // it stays in its field
+      // Refused text stays in its field.
+      if (kind === "typed" && this.latest(name) === undefined) this.typing[name] = value;
       if (kind === "quiet") this.state = changed(this.state, { [name]: value });
     }
     this.work();

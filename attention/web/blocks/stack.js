@@ -1,4 +1,5 @@
-// The one renderer. It keeps each block's element from reply to reply, so that focus, a drag and typing go on.
+// Draws Python's blocks. Each keeps its element from reply to reply, so that focus, a drag and typing are not
+// interrupted.
 /** @import { Block, Context, Drawn, Kind } from "./types.js" */
 import { fill, h, write } from "../board/dom.js";
 import { copier } from "../board/share.js";
@@ -13,7 +14,10 @@ import { tour } from "./tour.js";
 
 const POLL = 500; // ms
 
-/** Its HTML comes from Python's auto-escaping templates, or from the locale files. @type {Kind} */
+/**
+ * Text whose HTML comes from Python's auto-escaping templates or from the locale files.
+ * @type {Kind}
+ */
 function text({ style }) {
   const element = h("div", { className: `ae-output ae-words ${style ? `ae-${style}` : ""}` });
   if (style === "scroll") element.tabIndex = 0;
@@ -83,7 +87,10 @@ function fold({ name = "" }, context) {
   return { element, show, close: inside.close };
 }
 
-/** By the names of the classes in render/blocks.py. @type {Record<string, Kind>} */
+/**
+ * How to draw each block, by the name of its class in render/blocks.py.
+ * @type {Record<string, Kind>}
+ */
 const KINDS = {
   Text: text,
   Code: code,

@@ -3,7 +3,10 @@
 import { button, fill, h } from "../board/dom.js";
 import { quietValue } from "./controls.js";
 
-/** Each step ends when the visitor has worked the control of that name. @type {Kind} */
+/**
+ * The tour. Each step ends when the visitor has used the control of that name.
+ * @type {Kind}
+ */
 export function tour(first, context) {
   const element = h("div", { className: "ae-tour", "aria-live": "polite", "data-control": "tour" });
   let block = first;

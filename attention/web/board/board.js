@@ -1,4 +1,4 @@
-// The board. It holds the one view, and draws all that is on screen from it. It computes no attention.
+// The board: the switches, the heatmap and the row's breakdown, all drawn from one view. It computes no weights.
 /** @import { Heatmap, Host, Linked, Matrix, Payload, Scene, Translator, View } from "./types.js" */
 import { controls } from "./controls.js";
 import { button, fill, h, write } from "./dom.js";
@@ -13,7 +13,7 @@ import { Sentence } from "./sentence.js";
 import { shareMenu, tooLong } from "./share.js";
 import { carried, change, differing, isShown, linkOf, opened, positionsOf, reveal, sidesOf } from "./view.js";
 
-const WIDE = 760; // px; from here on the breakdown stands beside the heatmap
+const WIDE = 760; // px; on a wider board the breakdown stands beside the heatmap
 const BELOW = 96; // px for the notes under a wide board
 
 export class Board {
@@ -28,7 +28,10 @@ export class Board {
     this.t = undefined;
     /** @type {Panel[]} */
     this.panels = [];
-    /** What each costly part was last drawn from. @type {Map<string, unknown[]>} */
+    /**
+     * The inputs that each costly part was last drawn from.
+     * @type {Map<string, unknown[]>}
+     */
     this.drawn = new Map();
 
     this.controls = controls(this);
@@ -78,7 +81,7 @@ export class Board {
   }
 
   /**
-   * Take a sentence, or more results for the one on screen.
+   * Show a new sentence, or add results to the one on screen.
    * @param {Payload} payload @param {Record<string, Matrix>} tables @param {Translator} t
    * @param {Linked} [linked] Without it, the view stays.
    */
@@ -145,7 +148,7 @@ export class Board {
     this.arrange();
     root.setAttribute("aria-busy", String(!sides && Boolean(this.host.ask)));
 
-    // Not on every reply: the menu asks the host for its content, and so would ask for ever.
+    // The menu asks the host for its content, so redrawing it on every reply would never end.
     if (this.stale("share", sentence, view, t.lang, Boolean(sides))) this.share.show(scene);
     const changed = this.stale("words", sentence.payload, view, t.lang, Boolean(sides), this.large);
     if (changed) {
@@ -170,7 +173,7 @@ export class Board {
     this.drawPanels(scene, sides ? () => heatmapsOf(sides) : () => blanksOf(scene), Boolean(sides), changed);
   }
 
-  /** The finding comes first, and the detail after the heatmap, unless a projector's room is shared out otherwise. */
+  /** Put the parts in the order that suits the width. A projector has the finding beside the heatmap. */
   arrange() {
     const { root, large, controls } = this;
     if (!root.clientWidth) return;
@@ -185,7 +188,10 @@ export class Board {
     if (!wide && controls.stages.parentElement !== this.side) this.map.after(controls.stages);
   }
 
-  /** Why there are no numbers. @param {Scene} scene */
+  /**
+   * What is shown in place of the finding when there are no numbers: a wait, or a way back.
+   * @param {Scene} scene
+   */
   excuse({ sentence, view, t }) {
     if (this.host.ask) return [h("p", { className: "ae-headline ae-waiting" }, t("board.waiting"))];
     const [{ settings }] = sentence.payload.results;
@@ -230,8 +236,9 @@ export class Board {
     const pen = penOf(root, large);
     const bottom = this.bottom();
     const top = Math.max(...panels.map(({ frame }) => frame.getBoundingClientRect().top));
-    const least = large ? 160 : clamp(14 * sentence.queries.length + 110, 250, 440); // rather scroll than squash
-    const narrow = clamp(Math.floor(bottom + BELOW - top - 2.2 * pen.size), 240, 440); // down to the screen's edge
+    // Scrolling is better than squashed rows.
+    const least = large ? 160 : clamp(14 * sentence.queries.length + 110, 250, 440);
+    const narrow = clamp(Math.floor(bottom + BELOW - top - 2.2 * pen.size), 240, 440); // on a phone, fill the screen
     const height = root.clientWidth > WIDE ? Math.max(least, Math.floor(bottom - top - 1.75 * pen.size)) : narrow;
     const rooms = panels.map(({ element }) => ({ ...pen, width: element.clientWidth, height }));
     const redrawn = this.stale("figures", plots, JSON.stringify([rooms, document.fonts.status]));

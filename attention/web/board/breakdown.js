@@ -1,4 +1,5 @@
-// The chosen row at each stage. Every result is `attend`'s; only the terms on the way to it are worked out here.
+// The chosen row's arithmetic at each stage. Every result comes from `attend`. The terms printed on the way to it
+// (products, exponentials and their sum) are worked out here, from `attend`'s earlier stages.
 /** @import { Matrix, Side } from "./types.js" */
 /** @import { Breakdown } from "./terms.js" */
 import { h } from "./dom.js";
@@ -9,7 +10,7 @@ import { fillOf, quoted } from "./words.js";
 
 const MOST_PRODUCTS = 4;
 const MOST_DIMENSIONS = 3;
-const READABLE = [-2, 9]; // the top scores whose exp is neither tiny nor huge
+const READABLE = [-2, 9]; // a top score in this range has a readable exp, so nothing is subtracted
 
 /** q · k, term by term. `read` is what the printed terms add up to. @param {Side} side @param {number} j */
 export function dotProduct({ sentence, view, t }, j) {
@@ -158,7 +159,10 @@ export function weightsRow(side) {
   };
 }
 
-/** Where the page holds no scores to make them from. @param {Side} side @returns {Breakdown} */
+/**
+ * The breakdown for weights that came without their scores.
+ * @param {Side} side @returns {Breakdown}
+ */
 function givenWeightsRow(side) {
   const { t } = side;
   const { weights, counted, blocked, leak } = weighed(side);
@@ -251,7 +255,10 @@ export function vectorOf(entries, before = "") {
   );
 }
 
-/** The row's weights; the keys that need a line; how many do not; a note on any leak. @param {Side} side */
+/**
+ * The row's weights, the keys that need a line, the number of blocked keys, and a note on any leak.
+ * @param {Side} side
+ */
 function weighed({ sentence, view, result, t }) {
   const weights = result.weights.row(view.row);
   const allowed = result.allowed?.row(view.row) ?? weights.map(() => 1);

@@ -1,4 +1,7 @@
-/** A classroom link is plain http, where browsers offer no navigator.clipboard. @param {string} text */
+/**
+ * Copy text, also on plain http such as a classroom link, where there is no navigator.clipboard.
+ * @param {string} text
+ */
 export async function copy(text) {
   if (navigator.clipboard) return navigator.clipboard.writeText(text);
   const focused = document.activeElement;

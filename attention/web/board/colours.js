@@ -5,7 +5,10 @@ export const NEUTRAL = "#8a8f98";
 
 /** @typedef {[number, string][]} Scale */
 
-/** Most weights lie below 0.4, so most of the ramp is spent there. @type {Scale} */
+/**
+ * The scale for weights. Most lie below 0.4, so most of the ramp is spent there.
+ * @type {Scale}
+ */
 export const SHARES = [
   [0, "#ffffd9"],
   [0.06, "#edf8b1"],
@@ -50,7 +53,10 @@ export function isDark(colour) {
 export const gradient = (scale) =>
   `linear-gradient(to right, ${scale.map(([stop, colour]) => `${colour} ${100 * stop}%`)})`;
 
-/** Is it in a dark theme? @param {Element} element */
+/**
+ * Is the element's text light, as it is in a dark theme?
+ * @param {Element} element
+ */
 export function hasLightInk(element) {
   const ink = element.ownerDocument.defaultView?.getComputedStyle(element).color.match(/[\d.]+/g);
   return Boolean(ink && !isDark(ink.map(Number)));

@@ -57,7 +57,7 @@ export function controls(board) {
       computed,
     );
     scale.show(t("switch.scale"), view.scale, computed);
-    // The first screen keeps all else behind More. A projector has its few tools at hand.
+    // On the first screen the tools are behind More. In Present and on a slide they are always in view.
     const tucked = computed && !view.present && !slide;
     more.show(t("switch.more"), adjustable || tucked, view.more);
     switches.hidden = !computed;
@@ -92,7 +92,10 @@ export function controls(board) {
 
 /** @typedef {(name: keyof View) => (value: unknown) => void} Sets */
 
-/** More is a row, not a pop-up, so that it never covers the heatmap. @param {Board} board @param {Sets} sets */
+/**
+ * The settings behind More. They form a row and not a pop-up, so that they never cover the heatmap.
+ * @param {Board} board @param {Sets} sets
+ */
 function moreRow(board, sets) {
   const kind = segments("variant", sets("mask"), true);
   const size = counter("size", 1, RULES.tokens, sets("size"));
@@ -125,12 +128,18 @@ function moreRow(board, sets) {
 
 /** The choices that come with the Mask stage and with a comparison. @param {Board} board @param {Sets} sets */
 function optionsRow(board, sets) {
-  /** A fill shows only where something is blocked. @param {View} view @param {string} compare */
+  /**
+   * The view's changes for a comparison. Comparing fills or masks turns the mask on, or nothing would differ.
+   * @param {View} view @param {string} compare
+   */
   const comparing = (view, compare) => ({
     compare,
     mask: ["fill", "masks"].includes(compare) ? view.variant : view.mask,
   });
-  /** B steps over the one size at which it would be A. @param {string} mask2 @param {number} size2 */
+  /**
+   * Set the second mask. Its size skips the one value at which both sides would be the same.
+   * @param {string} mask2 @param {number} size2
+   */
   const setB = (mask2, size2) => {
     const { view } = board;
     const onward = size2 === 1 || (size2 >= view.size2 && size2 < RULES.tokens) ? 1 : -1;
@@ -145,7 +154,7 @@ function optionsRow(board, sets) {
 
   /** @param {Scene} scene @param {boolean} adjustable */
   function show({ sentence, view, t }, adjustable) {
-    const roomy = !board.large || view.more || Boolean(board.host.slide); // on a projector these wait behind More
+    const roomy = !board.large || view.more || Boolean(board.host.slide); // on a projector, these are behind More
     const [forms, kinds] = [view.stage === "mask" && roomy, view.compare !== "off" && roomy];
     element.hidden = !forms && !kinds;
     if (element.hidden) return;
@@ -165,7 +174,8 @@ function optionsRow(board, sets) {
       view.compare,
       kinds,
     );
-    stop.show(t("compare.stop"), kinds && !view.more && !view.present && !board.host.slide); // or else it is a tool
+    // Otherwise the tools have this button.
+    stop.show(t("compare.stop"), kinds && !view.more && !view.present && !board.host.slide);
     const second = kinds && adjustable && view.compare === "masks";
     const others = RULES.masks.filter((name) => name !== view.mask || RULES.sized.includes(name));
     mask2.show(

@@ -1,12 +1,15 @@
-// CSV that Excel opens as it is meant.
+// The board's tables as CSV that Excel reads correctly.
 /** @import { Side } from "./types.js" */
 import { range } from "./numbers.js";
 import { STAGES } from "./stages.js";
 import { isShown } from "./view.js";
 
-const BYTE_ORDER_MARK = "\ufeff"; // keeps Chinese intact
+const BYTE_ORDER_MARK = "\ufeff"; // makes Excel read the file as UTF-8
 
-/** As render/spreadsheet.py, for pages with no Python, which has made each text safe. @param {(string | number)[][]} rows @param {boolean} decimalComma */
+/**
+ * The twin of base/spreadsheet.py, for pages with no Python. The texts have already been made safe there.
+ * @param {(string | number)[][]} rows @param {boolean} decimalComma
+ */
 export function spreadsheet(rows, decimalComma, digits = 17) {
   const separator = decimalComma ? ";" : ",";
   /** @param {number} x */
@@ -24,7 +27,10 @@ export function spreadsheet(rows, decimalComma, digits = 17) {
   return new Blob([BYTE_ORDER_MARK, ...lines], { type: "text/csv" });
 }
 
-/** One stage's table. @param {Side} side @param {string} stage @param {boolean} decimalComma */
+/**
+ * One stage's table as a CSV file.
+ * @param {Side} side @param {string} stage @param {boolean} decimalComma
+ */
 export function csvOf(side, stage, decimalComma) {
   const { keys, queries } = side.sentence.payload;
   const values = STAGES[stage].table(side);

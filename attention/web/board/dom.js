@@ -23,7 +23,10 @@ export function fill(element, ...children) {
   element.replaceChildren(.../** @type {(Node | string)[]} */ (children.filter(Boolean)));
 }
 
-/** Leave unchanged text alone, which spares the browser a layout. @param {Element} element @param {string} text */
+/**
+ * Set an element's text. Unchanged text is left alone, which spares the browser a layout.
+ * @param {Element} element @param {string} text
+ */
 export function write(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }
@@ -47,7 +50,10 @@ export function save(name, content) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-/** A formula or a heading of ours, with Q, K and V in their colours. @param {string} text */
+/**
+ * Split one of our formulas or headings into nodes, with Q, K and V in their colours.
+ * @param {string} text
+ */
 export const coloured = (text) =>
   text
     .split(/(\b[qkv]\b|[QKV](?![a-z]))/)

@@ -8,7 +8,10 @@ const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("c
 const SMALLEST = 8; // px; smaller numbers are left out
 const CLEAR = "rgba(0,0,0,0)";
 
-/** The widest text, in multiples of the font size. An entity shows as one character. @param {string[]} texts @param {string} family */
+/**
+ * The width of the widest text, in multiples of the font size. An entity counts as one character.
+ * @param {string[]} texts @param {string} family
+ */
 export function widest(texts, family) {
   ruler.font = `100px ${family}`;
   const widths = [...new Set(texts)].map((text) => ruler.measureText(text.replace(/&#?\w+;/g, "<")).width);

@@ -5,7 +5,7 @@ import { widest } from "./fit.js";
 import { MOST_NUMBERS } from "./heatmap.js";
 import { range, short } from "./numbers.js";
 
-const SHARE = 0.28; // of the width, at most, for the numbers of Q or V
+const SHARE = 0.28; // the most of the width that the numbers of Q or V may take
 const MOST_DIMENSIONS = 4;
 const LINE = 1.3; // times the font size
 const GAP = 6; // px
@@ -24,7 +24,10 @@ function texts(matrix, most) {
   ]);
 }
 
-/** What they say, and the room that they take. Null for a table that has none, or is too large. @param {Heatmap} plot @param {Room} room */
+/**
+ * The flanks' texts, and the room that they take. Null for a table that has none, or is too large.
+ * @param {Heatmap} plot @param {Room} room
+ */
 export function flanksOf({ flanks }, { size: large, family, width }) {
   const side = flanks?.q ?? flanks?.v;
   if (!flanks || !side || Math.max(side.rows, flanks.keys.length) > MOST_NUMBERS) return null;
@@ -63,7 +66,10 @@ export function drawFlanks(parent, flanks, { left, top, across, down, rows, colu
   );
 }
 
-/** Light what one cell is made from. @param {HTMLElement} parent @param {number | undefined} i @param {number | undefined} j */
+/**
+ * Highlight the vectors that one cell is made from.
+ * @param {HTMLElement} parent @param {number | undefined} i @param {number | undefined} j
+ */
 export function lightFlanks(parent, i, j) {
   for (const old of parent.querySelectorAll(".ae-lit")) old.classList.remove("ae-lit");
   if (i === undefined || j === undefined) return;

@@ -20,8 +20,8 @@ import { watch } from "./panel.js";
  * @property {number} [pooled] How many tokens each of a tile's rows already stands for.
  */
 
-const MOST_DOTS = 24; // along a tile's side
-const TILE = [26, 52]; // px: the least that is worth a further block of layers, and the most
+const MOST_DOTS = 24; // the most along a tile's side
+const TILE = [26, 52]; // px: a tile's least size for splitting the layers into blocks, and its greatest
 const COLOURS = range(256).map((i) => [...colourAt(SHARES, i / 255), 255]);
 const NAN_COLOUR = [
   ...colourAt(
@@ -83,7 +83,10 @@ export class Heads {
     this.note.textContent = said.filter(Boolean).join(" ");
   }
 
-  /** Many layers stand in blocks side by side, so that all of them fit on one screen. @param {Overview} overview */
+  /**
+   * Lay out the tiles. Many layers are split into blocks side by side, so that all fit on one screen.
+   * @param {Overview} overview
+   */
   layOut({ layers, heads, group = 1 }) {
     const sizeAt = (/** @type {number} */ blocks) =>
       (this.root.clientWidth / blocks - 44) / heads - 2 - (group > 1 ? 5 / group : 0);
@@ -136,7 +139,10 @@ export class Heads {
   }
 }
 
-/** Each dot takes the largest weight that it covers. @param {HTMLCanvasElement} canvas @param {{weights: Matrix, allowed?: Matrix}} [tile] */
+/**
+ * Paint one tile. Each dot takes the largest weight that it covers.
+ * @param {HTMLCanvasElement} canvas @param {{weights: Matrix, allowed?: Matrix}} [tile]
+ */
 function paint(canvas, tile) {
   const { rows, columns } = tile?.weights ?? { rows: 1, columns: 1 };
   const [down, across] = [rows, columns].map((count) => Math.ceil(count / MOST_DOTS));

@@ -17,7 +17,10 @@ export function scaleOf({ limit }) {
   return { scale: SIGNED, low: -(limit || 1), high: limit || 1 };
 }
 
-/** What each cell is, from the reader's side: a concealed row shows nothing else. @param {Heatmap} plot @returns {Record<string, Cells>} */
+/**
+ * Tests for each kind of cell. A cell of a hidden row is only "concealed", so it gives nothing away.
+ * @param {Heatmap} plot @returns {Record<string, Cells>}
+ */
 export function kindsOf({ values, blocked, leaking, marked, concealed }) {
   const hidden = range(values.rows).map((i) => concealed?.(i) ?? false);
   return {
@@ -96,7 +99,10 @@ const AXIS = {
   zeroline: false,
 };
 
-/** Positions, not categories: Plotly would merge repeated tokens and misread number-like ones. @param {string[]} tokens */
+/**
+ * An axis's ticks, by position: as categories, Plotly would merge repeated tokens and misread numbers.
+ * @param {string[]} tokens
+ */
 export function ticksOf(tokens, most = MOST_TICKS) {
   const step = tokens.length <= most ? 1 : Math.ceil(tokens.length / Math.min(most, MOST_SAMPLED));
   const tickvals = range(tokens.length).filter((i) => i % step === 0);

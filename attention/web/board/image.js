@@ -34,7 +34,7 @@ function posterOf(sides) {
   const [wide, high] = [clamp(72 * columns, 480, 1100), clamp(60 * rows, 240, 960)];
   const width = plots.length * (labels + wide) + 150;
   const inner = width - labels - 150;
-  const large = Math.max(17, Math.round(width / 75)); // the words round the picture must survive shrinking to a slide
+  const large = Math.max(17, Math.round(width / 75)); // the text must stay readable when shrunk to fit a slide
   const source = wrapped(t.pick(sentence.payload.source) || t("source.own"), inner / (0.8 * large));
   const figures = plots.map(figureOf);
   const words = sides.map((side, i) => wordsOf(side, plots[i], figures[i].holds, (wide + 60) / large));
@@ -83,7 +83,7 @@ function posterOf(sides) {
 }
 
 /**
- * The lines above and below one heatmap, which must not reach its neighbour's.
+ * The title and caption of one heatmap, wrapped so that they do not reach its neighbour's.
  * @param {Side} side @param {Heatmap} plot @param {string[]} holds @param {number} room As for `wrapped`.
  */
 function wordsOf(side, plot, holds, room) {
@@ -104,7 +104,10 @@ function wordsOf(side, plot, holds, room) {
   };
 }
 
-/** A picture must hold its numbers itself. @param {Figure & {cells: Cell[]}} figure */
+/**
+ * The figure's traces with its numbers added, since a saved picture has no HTML laid over it.
+ * @param {Figure & {cells: Cell[]}} figure
+ */
 function withNumbers({ data: [colours, ...marks], cells }) {
   if (!cells.length) return [colours, ...marks];
   const numbers = {
@@ -118,7 +121,10 @@ function withNumbers({ data: [colours, ...marks], cells }) {
   return [{ ...colours, xgap: 2, ygap: 2 }, ...marks, numbers];
 }
 
-/** Plotly breaks no lines itself. @param {string} text @param {number} room In multiples of the font size. */
+/**
+ * Break a text into lines, which Plotly does not do.
+ * @param {string} text @param {number} room In multiples of the font size.
+ */
 function wrapped(text, room) {
   const lines = [""];
   for (const word of text.match(WORD) ?? []) {

@@ -95,7 +95,7 @@ export function counter(name, min, max, report) {
   const input = h("input", { type: "number", min, max, step: 1, required: true, autocomplete: "off" });
   const element = h("label", { className: "ae-field", "data-control": name }, caption, input);
   let value = min;
-  let typing = false; // half a number must not be overwritten
+  let typing = false; // a half-typed number must not be overwritten
   input.oninput = (event) => {
     typing = event instanceof InputEvent && Boolean(event.inputType);
     if (input.validity.valid) report(input.valueAsNumber);

@@ -8,7 +8,10 @@ const FIELD = "select, input[type=number]";
 const TAKES_ARROWS = `${FIELD}, .ae-long, .ae-heads`;
 const PAUSE = 1500; // ms without another key, after which a field's value counts as entered
 
-/** On a projector the keys steer the board, so a field gives them back once it has its value. @param {Board} board */
+/**
+ * On a projector the keys steer the board, so a field gives up the focus once it has its value.
+ * @param {Board} board
+ */
 export function releaseFields(board) {
   let [timer, byKey] = [0, false];
   /** @param {Event} event */

@@ -17,12 +17,18 @@ export function tokenLine(pick) {
   const queries = h("div", { role: "group", "data-control": "row" });
   const element = h("div", { className: "ae-line" }, h("div", {}, keys, arcs, queries));
   arcs.ariaHidden = "true";
-  /** By key, so that an arc which stays can glide. @type {Map<number, SVGElement>} */
+  /**
+   * The arcs, by their key's position, so that one which stays can be animated.
+   * @type {Map<number, SVGElement>}
+   */
   const paths = new Map();
   /** @type {{sentence?: object, row?: number, room?: string, from: number[], to: number[], height: number}} */
   const drawn = { from: [], to: [], height: 0 };
 
-  /** Other queries than keys get a line of their own. @param {Scene} scene */
+  /**
+   * Write the tokens. If the queries are not the keys, each get a line of their own.
+   * @param {Scene} scene
+   */
   function write({ sentence }) {
     const isOneLine = String(sentence.queries) === String(sentence.keys);
     /** @param {string} token @param {number} i */

@@ -1,4 +1,4 @@
-// How numbers are written. tests/data/number_cases.json holds these and attention/base/text.py to the same digits.
+// How numbers are written. tests/data/number_cases.json checks that these and base/text.py give the same digits.
 
 /** @param {number} count */
 export const range = (count) => Array.from({ length: count }, (_, i) => i);
@@ -9,14 +9,20 @@ export const sum = (terms) => terms.reduce((total, x) => total + x, 0);
 /** @param {number} x @param {number} low @param {number} high */
 export const clamp = (x, low, high) => Math.max(low, Math.min(x, high));
 
-/** An exact half goes to the even digit, as in NumPy; toFixed alone would round it up. @param {number} x */
+/**
+ * Like toFixed, except that an exact half goes to the even digit, as in NumPy.
+ * @param {number} x
+ */
 function fixed(x, decimals = 2) {
   const isHalf = Math.abs(x * 2 ** (decimals + 1)) % 2 === 1;
   const even = isHalf ? (2 * Math.round((x * 10 ** decimals) / 2)) / 10 ** decimals : x;
   return even.toFixed(decimals).replace(/^-(?=[0.]*$)/, "");
 }
 
-/** Here too an exact half goes to the even digit. @param {number} x */
+/**
+ * A number as 1.2e5, where an exact half goes to the even digit.
+ * @param {number} x
+ */
 function power(x) {
   const half = /^(-?\d\.[02468])50*(e.*)/.exec(x.toExponential(100));
   return (half ? half[1] + half[2] : x.toExponential(1)).replace(".0e", "e").replace("e+", "e");
@@ -33,13 +39,19 @@ export function number(x, decimals = 2) {
 /** Like `number`, but 3 is written 3, even where a sum has missed it by its last bits. @param {number} x */
 export const short = (x) => number(x, Math.abs(x - Math.round(x)) <= 1e-12 * Math.abs(x) ? 0 : 2);
 
-/** Three decimals, and nothing small passes for zero. @param {number} x */
+/**
+ * A number to three decimals, or with an exponent where that would show it as zero.
+ * @param {number} x
+ */
 export function precise(x) {
   if (x === 0) return "0";
   return Math.abs(x) < 0.0005 ? signed(power(x)) : number(x, 3);
 }
 
-/** A number as it stands in a sum: 1.5 for 1.50, and nothing small passes for zero. @param {number} x */
+/**
+ * A number as a term of a sum: 1.5 for 1.50, and with more digits where it is small.
+ * @param {number} x
+ */
 export function operand(x) {
   const text = Math.abs(x) < 0.1 ? precise(x) : number(x);
   return /\.\d+$/.test(text) ? text.replace(/\.?0+$/, "") : text;

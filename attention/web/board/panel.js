@@ -11,11 +11,11 @@ export class Panel {
   /** @param {(row: number, cell: {column: number, tapped: boolean} | null) => void} [onPick] */
   constructor(onPick) {
     this.title = h("figcaption");
-    this.plot = h("div", { className: "ae-plot", "aria-hidden": true }); // the table below says the same
+    this.plot = h("div", { className: "ae-plot", "aria-hidden": true }); // screen readers get `spoken` instead
     this.numbers = h("div", { className: "ae-numbers", "aria-hidden": true });
     this.mark = h("div", { className: "ae-selected", hidden: true });
     this.tip = h("div", { className: "ae-tip" });
-    this.flanks = h("div", { "aria-hidden": true }); // the breakdown says the same
+    this.flanks = h("div", { "aria-hidden": true }); // screen readers get the breakdown instead
     this.frame = h("div", { className: "ae-frame" }, this.plot, this.flanks, this.numbers, this.mark, this.tip);
     this.legend = h("div", { className: "ae-legend" });
     this.pinned = h("p", { className: "ae-cell" });
@@ -47,7 +47,7 @@ export class Panel {
       const { i, j } = this.cellAt(event);
       if (i === undefined) return;
       if (onPick) onPick(i, j === undefined ? null : { column: j, tapped });
-      else if (tapped) this.pin(i, j); // a finger has no hover
+      else if (tapped) this.pin(i, j); // a touch screen has no hover
     };
   }
 
@@ -90,7 +90,10 @@ export class Panel {
     Plotly.react(this.plot, data, layout, { staticPlot: false, displayModeBar: false });
   }
 
-  /** The highlight is an element of its own, so it moves without waiting for Plotly. @param {number} row */
+  /**
+   * Outline a row. The outline is an element of its own, so it moves without waiting for Plotly.
+   * @param {number} row
+   */
   highlight(row) {
     if (!this.shown) return;
     const { left, top, across, down, columns } = this.shown.box;
@@ -100,7 +103,10 @@ export class Panel {
     this.mark.classList.toggle("ae-thin", down < 20);
   }
 
-  /** Of a large table, only the chosen row is spoken. @param {number} row @param {Say} t */
+  /**
+   * Write the table for screen readers. Of a large one, they get only the chosen row.
+   * @param {number} row @param {Say} t
+   */
   speak(row, t) {
     if (!this.shown) return;
     const { plot, box } = this.shown;
@@ -129,7 +135,10 @@ export class Panel {
     write(this.pinned, this.explain(i, j));
   }
 
-  /** Keep the vectors of one cell lit, while the pointer is on no other. @param {number} i @param {number | undefined} j */
+  /**
+   * Highlight one cell's vectors for as long as the pointer is on no other cell.
+   * @param {number} i @param {number | undefined} j
+   */
   light(i, j) {
     this.lit = [i, j];
     lightFlanks(this.flanks, i, j);
@@ -181,7 +190,10 @@ export function keepPanels(panels, count, parent, make) {
   }
 }
 
-/** The sizes and ink for figures inside `root`. @param {HTMLElement} root @param {boolean} large For a projector. */
+/**
+ * The font sizes and text colour for figures inside `root`.
+ * @param {HTMLElement} root @param {boolean} large For a projector.
+ */
 export function penOf(root, large) {
   const { fontFamily: family, color: ink } = getComputedStyle(root);
   const usual = root.clientWidth > 700 ? 16 : 13;
@@ -196,7 +208,7 @@ export function watch(root, redraw, signal) {
   observer.observe(root);
   signal.addEventListener("abort", () => observer.disconnect());
   window.addEventListener("resize", again, { signal });
-  // The style sheet gives the ink a transition, so that a change of theme is heard under any host.
+  // The style sheet gives the text colour a transition, so a change of theme fires this event under any host.
   root.addEventListener("transitionend", (event) => event.target === root && again(), { signal });
   document.fonts.ready.then(again);
 }

@@ -19,7 +19,10 @@ export function titlesOf(scene) {
   return b ? [`A · ${describe(scene, a, b)}`, `B · ${describe(scene, b, a)}`] : [""];
 }
 
-/** Two heatmaps share one colour scale. @param {Side[]} sides @returns {Heatmap[]} */
+/**
+ * One heatmap for each side. Two share one colour scale.
+ * @param {Side[]} sides @returns {Heatmap[]}
+ */
 export function heatmapsOf(sides) {
   const plots = sides.map(heatmapOf);
   const titles = titlesOf(sides[0]);
@@ -27,7 +30,10 @@ export function heatmapsOf(sides) {
   return plots.map((plot, i) => ({ ...plot, limit, title: titles[i] }));
 }
 
-/** The tokens with no numbers, while those are on their way. @param {Scene} scene @returns {Heatmap[]} */
+/**
+ * Heatmaps with their tokens and no numbers, shown while the results are on their way.
+ * @param {Scene} scene @returns {Heatmap[]}
+ */
 export function blanksOf(scene) {
   const { sentence, t } = scene;
   const shape = [sentence.queries.length, sentence.keys.length];
@@ -57,7 +63,10 @@ export function vectorsOf({ sentence, t }) {
   }));
 }
 
-/** The formula, a sentence and a line of NumPy: once where both sides agree, and for each where not. @param {Side[]} sides */
+/**
+ * The stage's formula, its line of NumPy and its explanation: once if both sides agree, and otherwise for each.
+ * @param {Side[]} sides
+ */
 export function captionOf(sides) {
   const stage = STAGES[sides[0].view.stage];
   /** @param {(side: Side) => string} part */
@@ -72,13 +81,19 @@ export function captionOf(sides) {
   ];
 }
 
-/** Where attention sits in one block of a model. The five stages are that one step. @param {Scene["t"]} t */
+/**
+ * The steps of one transformer block, with attention marked as the step that the five stages belong to.
+ * @param {Scene["t"]} t
+ */
 export const mapOf = (t) =>
   ["title", "norm", "attention", "add", "norm", "mlp", "add"].map((step) =>
     h("li", step === "attention" ? { "aria-current": "step" } : {}, h("span", {}, t(`map.${step}`))),
   );
 
-/** What to notice, and where the vectors come from. @param {Scene} scene */
+/**
+ * The notes under the board: what to notice, and where the vectors come from.
+ * @param {Scene} scene
+ */
 export function footOf({ sentence, view, t }) {
   const { notice, source, base } = sentence.payload;
   // A note is written for the two switches, and may give an answer away.

@@ -61,7 +61,7 @@ export class Plots {
     this.content = content;
     this.root.classList.toggle("ae-with-side", Boolean(content.side));
     this.root.dataset.panels = String(content.items.length);
-    this.side.innerHTML = content.side ?? ""; // from Python's auto-escaping templates, as is a chart's table
+    this.side.innerHTML = content.side ?? ""; // made by Python's escaping templates
     keepPanels(this.panels, content.items.length, this.row, () => new Panel());
     this.root.parentElement?.style.setProperty("--height", String(content.height));
     for (const [index, { title, heading, toned }] of content.items.entries()) {
@@ -73,7 +73,7 @@ export class Plots {
     this.refit();
   }
 
-  /** On a slide, the style sheet gives the row its height and sets --fill; elsewhere the row makes its own. */
+  /** Draw the figures at the right height. On a slide the style sheet sets that, and says so with --fill. */
   refit() {
     if (!this.content || !this.root.clientWidth) return;
     const { content, root, panels } = this;
@@ -84,7 +84,7 @@ export class Plots {
     const size = Number.parseFloat(style.fontSize);
     const pen = { ...penOf(root, false), size, least: 0.65 * size };
     const around = () => Math.max(...panels.map(({ element, frame }) => element.offsetHeight - frame.offsetHeight));
-    // A legend's height is known only once it is drawn.
+    // Draw twice, because a legend's height is known only once it is drawn.
     for (const _ of [1, 2]) this.draw(content, pen, root.clientHeight - around());
   }
 

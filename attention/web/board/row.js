@@ -32,7 +32,10 @@ export function rowView(sides) {
   };
 }
 
-/** Let each key's bar glide from where it was. Its number changes at once. @param {HTMLElement} parent @param {() => void} redraw */
+/**
+ * Redraw, and animate each key's bar from its old length. Its number changes at once.
+ * @param {HTMLElement} parent @param {() => void} redraw
+ */
 export function glide(parent, redraw) {
   const bars = () =>
     [...parent.querySelectorAll(".ae-bar i")].map((bar) => {
@@ -47,7 +50,10 @@ export function glide(parent, redraw) {
   }
 }
 
-/** Not while answers are hidden: the numbers before the change are answers too. @param {Side} side */
+/**
+ * What the last change of settings did to the row. It is empty while answers are hidden, as it would reveal them.
+ * @param {Side} side
+ */
 function sinceLast(side) {
   const { sentence, view } = side;
   if (!view.before || view.hide) return "";
@@ -59,9 +65,9 @@ function sinceLast(side) {
 function question(side, comparing) {
   const { sentence, view, t } = side;
   const stage = STAGES[view.stage];
-  // Which terms are the largest is part of the answer, so the givens stand only where all of them fit.
+  // Listing only the largest terms would hint at the answer, so the inputs are listed only if all of them fit.
   const keys = sentence.keys.length <= MOST_TERMS && sentence.computed ? range(sentence.keys.length) : [];
-  // One side's revealed numbers would not be the other's.
+  // Numbers revealed on one side would be wrong for the other.
   const given = comparing ? { ...side, view: { ...view, revealed: {} } } : side;
   const headline = t("present.predict", { query: quoted(t, sentence.queries, view.row) });
   const givens = keys.map((j) => stage.given(given, j));

@@ -17,7 +17,10 @@ export class Sentence {
     this.add(payload, tables);
   }
 
-  /** A late or repeated reply only adds what is true anyway. @param {Payload} payload @param {Record<string, Matrix>} tables */
+  /**
+   * Keep a reply's results. Each names its sentence and settings, so a late or repeated reply is harmless.
+   * @param {Payload} payload @param {Record<string, Matrix>} tables
+   */
   add(payload, tables) {
     this.payload = payload;
     const reply = new Map();
@@ -29,7 +32,7 @@ export class Sentence {
     this.replies = [reply, ...news].slice(0, REPLIES_KEPT);
   }
 
-  /** False where only the weights are known. */
+  /** Are Q, K and V known? If not, there are only weights. */
   get computed() {
     return "q" in this.vectors;
   }
@@ -39,7 +42,10 @@ export class Sentence {
     return mask !== "none" || (pad && this.payload.padded.length > 0);
   }
 
-  /** Settings that cannot differ in their numbers share a name. @param {Settings} settings */
+  /**
+   * The key of a result. Settings that must give the same numbers share one.
+   * @param {Settings} settings
+   */
   name(settings) {
     if (!this.computed) return "given"; // no setting acts on weights alone
     const { mask, size, fill, pad, scale, offset } = settings;

@@ -58,7 +58,10 @@ const fitsLink = ({ sentence }) => sentence.payload.link.example !== "own";
 /** @param {string} text */
 const note = (text) => h("p", { className: "ae-note" }, text);
 
-/** A warning, where the address cannot hold the input. @param {Board} board @param {Scene} scene */
+/**
+ * A warning if the input is too long for a link, and otherwise false.
+ * @param {Board} board @param {Scene} scene
+ */
 export function tooLong(board, scene) {
   const { sentence, t } = scene;
   if (fitsLink(scene) || !board.host.ask) return false;
@@ -68,7 +71,10 @@ export function tooLong(board, scene) {
   return h("div", { className: "ae-notice ae-warning", role: "status" }, ...content);
 }
 
-/** The file is made on the click, so that it holds the view as it is then. @param {Board} board @param {Scene} scene */
+/**
+ * The button that saves a web page. The page is made on the click, so that it holds the view as it is then.
+ * @param {Board} board @param {Scene} scene
+ */
 function pageFile(board, { t }) {
   const element = button(t("share.page"), async () => {
     if (element.ariaBusy === "true") return;
@@ -80,10 +86,16 @@ function pageFile(board, { t }) {
   return element;
 }
 
-/** After its tokens and numbers, so that two slides never ask for one file. @param {Scene} scene */
+/**
+ * A file name made from the tokens and numbers, so that two different sentences never share one.
+ * @param {Scene} scene
+ */
 const fileName = ({ sentence }) => `sentence-${sentence.payload.id}.json`;
 
-/** Python has written all but the settings, so this works while the server is down. @param {Board} board @param {Scene} scene */
+/**
+ * The button that saves the sentence file. Only the settings are added here, so it works while the server is down.
+ * @param {Board} board @param {Scene} scene
+ */
 const sentenceFile = (board, scene) =>
   button(scene.t("share.sentence"), () => {
     const settings = JSON.stringify(differences({ ...board.view, present: false }, RULES.view));
@@ -107,7 +119,7 @@ function linkTab(board, scene) {
   const url = board.host.address?.() ?? location.href;
   const query = linkOf(view, sentence.payload, t.lang);
   const link = `${url}?${query}`;
-  // A sentence file has settings of its own, which would fill in whatever a slide left out.
+  // A slide's link spells out every setting, or the sentence file's own would fill the gaps.
   const everything = new URLSearchParams(spelled(linkedOf(view)));
   const slide = `---\n\n# ${t("share.slide_title")}\n\n[view](${fitsLink(scene) ? link : `${fileName(scene)}?${everything}`})\n`;
   const framed = `${url}?${linkOf({ ...view, present: false }, sentence.payload, t.lang)}&embed=true`;
@@ -179,7 +191,10 @@ function codeTab(board, scene, wishes) {
   return [libraries.element, answer];
 }
 
-/** Hand the view to the room's phones. @param {Board} board @param {Scene} scene @returns {Child[]} */
+/**
+ * A QR code of the view, for the students' phones.
+ * @param {Board} board @param {Scene} scene @returns {Child[]}
+ */
 function qrTab(board, scene) {
   const { sentence, view, t } = scene;
   const address = board.host.address?.();

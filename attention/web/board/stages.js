@@ -20,7 +20,7 @@ import { fillOf } from "./words.js";
  * @property {boolean} [weighs] Its breakdown shows the weights.
  */
 
-const SOFT = 3; // a scale this many times too wide gives soft colours
+const SOFT = 3; // a mask's 1 takes a third of this scale, which gives a soft colour
 /** @type {Record<string, string>} */
 const FILL_CODE = { "-inf": "-np.inf", "-1e9": "-1e9", 0: "0.0" };
 
@@ -172,7 +172,7 @@ export function heatmapOf(side) {
     concealed: (i) => !isShown(view, i),
     ...stage.look(side),
   };
-  // The ends of a scale that follows the data would give the largest answer away.
+  // A colour key that follows the data would reveal the largest hidden number.
   const telling = typeof plot.limit === "number" && sentence.queries.some((_, i) => !isShown(view, i));
   return telling ? { ...plot, colourKey: false } : plot;
 }
@@ -181,7 +181,7 @@ export function heatmapOf(side) {
 function maskedFormula(side) {
   const scaled = STAGES.scale.formula(side);
   if (!side.sentence.blocks(side.settings)) return scaled;
-  // Any other fill replaces the score, which a sum would not do.
+  // Only −∞ can be written as a sum. Any other fill replaces the score.
   return side.settings.fill === "-inf" ? `${scaled} + M` : `where(allowed, ${scaled}, ${fillOf(side.settings)})`;
 }
 

@@ -1,4 +1,4 @@
-// Tables of numbers, as board/tables.py packs them.
+// Tables of numbers, as render/tables.py packs them.
 /** @import { Table } from "./types.js" */
 
 const ARRAYS = { f4: Float32Array, f8: Float64Array, u1: Uint8Array };

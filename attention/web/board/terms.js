@@ -28,7 +28,7 @@ export function largest(among, size, most) {
 }
 
 /**
- * The lines for the keys `among`. The key that the reader clicked is always one of them.
+ * The table's lines for the keys `among`. The key that the reader clicked is never folded away.
  * @param {Scene} scene @param {number[]} among @param {(j: number) => number} size
  * @param {(keys: number[], alone: boolean) => Child[]} cells For one key, or for the rest together.
  * @returns {{lines: Child[][], groups: number[][]}}
@@ -48,7 +48,10 @@ export function keyLines(scene, among, size, cells) {
   return { lines, groups: [...keys.map((j) => [j]), rest] };
 }
 
-/** At Output a column is a dimension, not a key. @param {Scene} scene */
+/**
+ * The key that the reader clicked, if any. At Output a column is a dimension, not a key.
+ * @param {Scene} scene
+ */
 const clicked = ({ view }) => (view.stage === "output" ? undefined : view.cell?.column);
 
 /** @param {Scene} scene @param {number} j */

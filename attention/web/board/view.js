@@ -51,12 +51,16 @@ export function change(old, changes) {
   if (changes.row !== undefined) Object.assign(view, { anchor: view.row, cell: changes.cell ?? null });
   const newAnswers = differs(sidesOf) || view.hide !== old.hide;
   if (newAnswers) view.revealed = {};
-  if (view.hide && (newAnswers || view.stage !== old.stage)) view.row = view.anchor; // ask again from the start
+  // A new question starts at the chosen row.
+  if (view.hide && (newAnswers || view.stage !== old.stage)) view.row = view.anchor;
   if (!view.hide) view.anchor = view.row;
   return view;
 }
 
-/** The same view of another sentence. @param {View} view @returns {View} */
+/**
+ * The view to keep when the sentence changes, without what belonged to the old one.
+ * @param {View} view @returns {View}
+ */
 export const carried = (view) => ({ ...view, ...UNSEEN, anchor: view.row });
 
 /** A sentence's base view, with the values that a page's state spells. @param {Record<string, string | undefined>} written @param {Payload} payload */

@@ -1,8 +1,8 @@
 // The address bar. Each entry of the browser's history has a number, under which its page's state is kept.
 
-// Safari throws after 100 writes in 30 s, so they come after a pause, but for a few that are urgent.
+// Safari throws after 100 writes in 30 s, so writes wait for a pause, except for a few urgent ones.
 const [PERIOD, PAUSE, URGENT] = [30_000, 350, 12];
-const { pushState, replaceState } = History.prototype; // a host may silence the page's own
+const { pushState, replaceState } = History.prototype; // the originals, since the Streamlit host replaces the page's
 
 /** @param {(url: string) => void} [written] */
 export function addressBar(written) {
@@ -25,7 +25,10 @@ export function addressBar(written) {
     }, PAUSE);
   }
 
-  /** After the next paint: a write is slow, and nobody is watching it. @param {typeof waiting} changes */
+  /**
+   * Write after the next paint, because writing the address is slow and not urgent.
+   * @param {typeof waiting} changes
+   */
   function writeSoon(changes) {
     Object.assign(waiting, changes);
     if (!resting) requestAnimationFrame(() => setTimeout(() => resting || flush()));
@@ -34,13 +37,16 @@ export function addressBar(written) {
   /** Change this entry's address. @param {string} url */
   const replace = (url) => writeSoon({ url });
 
-  /** Let this entry itself hold what storage cannot. @param {number} entry @param {object} entered */
+  /**
+   * Store the page's state in the history's entry itself, for when storage is blocked or full.
+   * @param {number} entry @param {object} entered
+   */
   function carry(entry, entered) {
     writeSoon({ state: { entry, entered } });
     if (urgent >= URGENT) return;
     urgent++;
     setTimeout(() => urgent--, PERIOD);
-    queueMicrotask(flush); // with the address that the same click is about to set
+    queueMicrotask(flush); // in a microtask, to include the address that the same click is about to set
   }
 
   /** @param {number} entry @param {string} url */
@@ -50,13 +56,17 @@ export function addressBar(written) {
     written?.(url);
   }
 
-  /** Drop what was meant for the entry that the visitor has left, and give this one a number if it needs one. @param {number} [entry] */
+  /**
+   * Drop the writes that were meant for the entry just left, and number this entry if `entry` is given.
+   * @param {number} [entry]
+   */
   function claim(entry) {
     waiting = {};
     if (entry !== undefined) replaceState.call(history, { entry }, "");
   }
 
-  // A reload loses its entry's state if the address changes once it has begun. A touch shows that it was called off.
+  // A reload loses its entry's state if the address changes after it has begun, so stop writing. A later click or key
+  // shows that the reload was cancelled.
   addEventListener("beforeunload", () => {
     if (waiting.state) replaceState.call(history, waiting.state, "");
     leaving = true;

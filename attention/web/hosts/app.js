@@ -20,7 +20,7 @@ import { keep, keepNewest, recall } from "./storage.js";
  * @property {(t: Context["t"]) => void} [spoken] Told the language, to draw its own parts in.
  */
 
-const ENTRIES_KEPT = 60; // browsers keep 50
+const ENTRIES_KEPT = 60; // a little more than the 50 that browsers keep
 
 export class App {
   /** @param {HTMLElement} parent @param {Host} host */
@@ -34,7 +34,10 @@ export class App {
     this.blocks = [];
     /** @type {Reply} */
     this.reply = {};
-    /** The last on each page, whose steps can still be undone on a return. @type {Record<string, Session>} */
+    /**
+     * The latest session of each page, so that its steps can still be undone on a return.
+     * @type {Record<string, Session>}
+     */
     this.sessions = {};
     /** @type {Promise<void> | undefined} */
     this.drawing = undefined;
@@ -50,7 +53,10 @@ export class App {
     this.screen = h("div", { className: "ae-group ae-stack ae-screen" });
     const bar = h("header", { className: "ae-top" }, this.name, h("nav", {}, ...this.links), this.language.element);
     this.root = h("div", { className: "ae-app" }, bar, h("main", {}, this.notices, this.screen), this.status);
-    /** Inside a course page, only the board shows. @type {State} */
+    /**
+     * Set inside an iframe, where only the board shows.
+     * @type {State}
+     */
     this.embedded =
       new URLSearchParams(location.search).has("embed") && window.parent !== window ? { embed: "true" } : {};
     this.root.classList.toggle("ae-embedded", "embed" in this.embedded);
@@ -69,7 +75,8 @@ export class App {
     };
     this.stack = stack(this.screen, this.context);
     watchPresses();
-    // In capture and alone, to spare Streamlit a needless rerun. Chromium tells it all the same, as it listened first.
+    // Handle Back and Forward first and alone, to spare Streamlit a rerun. In Chromium its earlier listener still hears
+    // them.
     window.addEventListener("popstate", (event) => event.stopImmediatePropagation() ?? this.arrive(), true);
     this.arrive();
   }
@@ -88,7 +95,7 @@ export class App {
     return `${this.host.url(page)}?${new URLSearchParams({ ...parameters, lang: this.context.t.lang, ...this.embedded })}`;
   }
 
-  /** By a reload, Back or Forward, which find their entry's state, or else by a link. */
+  /** Open the page in the address. A reload, Back and Forward find their entry's state; anything else is a link. */
   async arrive() {
     const isHere = (/** @type {string} */ name) =>
       location.href.startsWith(this.host.url(name).replace(/\/?(index\.html)?$/, ""));
@@ -109,7 +116,8 @@ export class App {
   }
 
   /**
-   * A link is a step like any other, so it sets aside what was on its page, and loses none of it.
+   * The state in which a link opens a page. The link is a step like any other, so what was on the page is set aside,
+   * not lost.
    * @param {string} page
    * @param {Step} [link] With none, the page is as the visitor left it.
    * @returns {Promise<Entered>}
@@ -123,14 +131,17 @@ export class App {
     return { page, state: last?.state ?? {}, pending, typing: {} };
   }
 
-  /** A number for an entry of the history. Time and chance keep it apart from a reload's, and another frame's. */
+  /** A new number for an entry of the history. The time and a random part keep it unique across reloads and frames. */
   nextEntry() {
     this.entry = Math.max(this.entry + 1, Date.now() + Math.random());
     keepNewest("entry ", ENTRIES_KEPT);
     return this.entry;
   }
 
-  /** With no parameters it leads back to where the visitor was on that page. @param {MouseEvent} event @param {string} page @param {State} [parameters] */
+  /**
+   * Follow a link within the app. With no parameters, it returns to where the visitor was on that page.
+   * @param {MouseEvent} event @param {string} page @param {State} [parameters]
+   */
   async follow(event, page, parameters) {
     if (event.ctrlKey || event.metaKey || event.shiftKey || location.protocol === "file:") return;
     event.preventDefault();
@@ -217,7 +228,7 @@ export class App {
   refused(message) {
     const { session, t } = this.context;
     if (!this.reply.blocks) {
-      // A state that no longer opens, as its example has been removed, must not lock the visitor out.
+      // A stored state may no longer open, say because its example was removed. Fall back to the link.
       if (!this.triedLink) {
         this.triedLink = true;
         return session.act("link", location.search.slice(1));
@@ -233,7 +244,7 @@ export class App {
     keep(`page ${session.page}`, session.entered);
     this.screen.ariaBusy = String(session.busy);
     this.screen.dataset.page = session.page;
-    // In a microtask, so that one click's several steps draw once, and never in the middle of a drawing.
+    // Draw in a microtask, so that one click's several steps draw once, and never in the middle of another drawing.
     this.drawing ??= Promise.resolve().then(() => {
       this.drawing = undefined;
       this.stack.show(this.blocks);
@@ -268,7 +279,10 @@ export class App {
     fill(this.notices, ...notices);
   }
 
-  /** What the host is doing, or nothing. @param {string} label @param {number} [share] */
+  /**
+   * Show what the host is doing. An empty label clears it.
+   * @param {string} label @param {number} [share]
+   */
   report(label, share) {
     fill(this.status, label, Boolean(label && share) && h("progress", { value: share }));
   }

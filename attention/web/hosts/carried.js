@@ -1,4 +1,4 @@
-// The host that needs no Python: it looks a request up among answers that exports/carried.py worked out.
+// The host that needs no Python: it looks a request up among the replies that course/precomputed.py worked out.
 /** @import { Block, Changes, Reply, Request, State } from "../blocks/types.js" */
 import { changed, isLink } from "../blocks/session.js";
 
@@ -15,7 +15,11 @@ import { changed, isLink } from "../blocks/session.js";
 /** @param {State} state @param {string[]} names */
 const without = (state, names) => changed(state, Object.fromEntries(names.map((name) => [name, null])));
 
-/** Right for every state that is carried. Any other is Python's to work out. @param {Request} request @param {Spelling} spelling */
+/**
+ * The state after a request's steps. This is exact for the states that have a precomputed reply, and any other goes to
+ * Python.
+ * @param {Request} request @param {Spelling} spelling
+ */
 export function stateAfter({ state, steps, lang }, { place, first, steps: special }) {
   let after = state;
   for (const [name, value] of steps) {
@@ -28,7 +32,10 @@ export function stateAfter({ state, steps, lang }, { place, first, steps: specia
   return after;
 }
 
-/** Only Python reads an odd spelling, or says what is wrong with one. @param {string} name @param {string} text @param {Block[]} blocks */
+/**
+ * Is this a value in its standard spelling? Only Python can read another spelling, or say what is wrong with it.
+ * @param {string} name @param {string} text @param {Block[]} blocks
+ */
 function isPlain(name, text, blocks) {
   const choices = RULES.choices[name];
   if (!choices || Array.isArray(choices)) return choices?.includes(text) ?? true;

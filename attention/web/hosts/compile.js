@@ -1,4 +1,4 @@
-// For Node, in the folder that exports/runtime.py has filled: runs exports/compiling.py in Pyodide.
+// Runs site/compiling.py in Pyodide. Node runs this file, in the folder that site/runtime.py has filled.
 const { loadPyodide } = await import(new URL("pyodide.mjs", import.meta.url).href);
 const pyodide = await loadPyodide({ env: { PYTHONHASHSEED: "0" } }); // so that equal sources compile to equal bytes
 pyodide.mountNodeFS("/build", ".");

@@ -1,7 +1,7 @@
-// A download that tells its progress, and that ends when the line goes quiet.
+// A download that reports its progress, and fails when no data has come for a while.
 
 const STALLED = 30_000; // ms without a byte
-const download = fetch.bind(globalThis); // worker.js lends `fetch` to Pyodide for a moment
+const download = fetch.bind(globalThis); // the original, since worker.js replaces `fetch` while Pyodide loads
 
 /** @param {string} url @param {(bytes: number) => unknown} arrived @param {AbortSignal} [signal] */
 export async function whole(url, arrived, signal) {

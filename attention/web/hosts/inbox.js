@@ -1,4 +1,4 @@
-// The component that the app lives in. Streamlit sends it on every run, so it only hands over to streamlit.js.
+// The Streamlit component that holds the app. Streamlit resends it on every run, so it only hands over to streamlit.js.
 
 /** @param {import("./streamlit.js").Inbox} component */
 export default function (component) {

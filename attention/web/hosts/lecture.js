@@ -60,7 +60,10 @@ function slideBoard(slide, written, t) {
   return board;
 }
 
-/** A lesson's experiment, whose every answer is carried. @param {HTMLElement} place @param {Experiment} experiment @param {Context["t"]} t */
+/**
+ * Draw a lesson's experiment, whose every reply is precomputed.
+ * @param {HTMLElement} place @param {Experiment} experiment @param {Context["t"]} t
+ */
 function slideExperiment(place, { state, answers }, t) {
   const content = place.appendChild(h("div", { className: "ae-group ae-stack" }));
   /** @type {Block[]} */
@@ -88,7 +91,10 @@ function open({ lang, words, views: carried, experiments, ...data }) {
   const [t, tables] = [translator(lang, words), mapValues(data.tables, decode)];
   const deck = new Deck(document.body, moved);
   const { slides } = deck;
-  /** Each is made when its slide is first seen, and then holds that slide's state. @type {(() => void)[]} */
+  /**
+   * Each slide's drawing function. It is made when the slide is first seen, and holds that slide's state.
+   * @type {(() => void)[]}
+   */
   const redraws = [];
 
   /** @param {number} index */
@@ -105,7 +111,7 @@ function open({ lang, words, views: carried, experiments, ...data }) {
       board.show(own.payload, tables, t, own.view);
       redraws[index] = () => board.go(board.view);
     }
-    // A board would rather scroll than be squashed, and paper cannot scroll.
+    // A board scrolls rather than be squashed. Paper cannot scroll, so there it is scaled.
     if (root.dataset.layout === "paper") place.style.setProperty("--fit", `${place.clientHeight / place.scrollHeight}`);
   }
 
@@ -142,7 +148,10 @@ function open({ lang, words, views: carried, experiments, ...data }) {
     for (const slide of slides) observer.observe(slide);
   }
 
-  /** In the handout, every board with hidden answers would take a key that is aimed at none. @param {Event} event */
+  /**
+   * In the handout, stop a key that is aimed at no board, or every board with hidden answers would take it.
+   * @param {Event} event
+   */
   const unaimed = (event) =>
     root.dataset.layout === "handout" && event.target === document.body && event.stopImmediatePropagation();
 

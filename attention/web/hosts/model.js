@@ -1,7 +1,8 @@
-// In the worker: brings the files of a site's model that Python names, and keeps them for the next visit.
+// In the worker: fetches the model's files that Python asks for, and caches them for the next visit.
 import { whole } from "./download.js";
 
-const AWAITED = 1.5e6; // bytes; a new sentence's few shards are not worth a progress bar
+// bytes; a smaller download, such as a new sentence's few shards, is awaited with no progress bar.
+const AWAITED = 1.5e6;
 const AT_ONCE = 6;
 
 /** @typedef {{name: string, size: number}} File */
@@ -37,9 +38,12 @@ export function modelFiles(folder, receive) {
     return mine;
   }
 
-  /** True if Python could now answer otherwise. @param {{files: File[], may_download: boolean}} wanted */
+  /**
+   * Fetch what Python wants. True if files have arrived, so that Python should be asked again.
+   * @param {{files: File[], may_download: boolean}} wanted
+   */
   async function bring({ files, may_download: mayDownload }) {
-    hasFailed = false; // Python has been told
+    hasFailed = false; // the last request told Python of the failure
     if (!mayDownload) job?.abort.abort();
     if (!files.length || (job && !job.abort.signal.aborted)) return false;
     const cache = await kept();

@@ -18,12 +18,15 @@ export class Python {
     this.calls = new Map();
   }
 
-  /** Load it in the background. If that fails, nobody need hear of it until they need Python. */
+  /** Load Python in the background. A failure is reported only when Python is really needed. */
   warmUp() {
     if (!this.hasTried) this.call("ready", null).catch(() => {});
   }
 
-  /** Rejects with the key of a text that says why. The next call tries again. @param {string} name @param {unknown} argument @param {Report} [report] @returns {Promise<any>} */
+  /**
+   * Call a function of course/worker.py. A failure rejects with the key of a message, and the next call tries again.
+   * @param {string} name @param {unknown} argument @param {Report} [report] @returns {Promise<any>}
+   */
   async call(name, argument, report) {
     this.hasTried = true;
     this.worker ??= this.start();
@@ -57,7 +60,10 @@ export class Python {
     this.calls.delete(id);
   }
 
-  /** The only way to end a loop, on a host that sends no special headers. @param {string} why */
+  /**
+   * End the worker. That is the only way to stop a loop on a host that sends no special headers.
+   * @param {string} why
+   */
   stop(why) {
     this.worker?.terminate();
     [this.worker, this.isReady, this.share] = [undefined, false, 0.01];

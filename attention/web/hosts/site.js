@@ -1,4 +1,4 @@
-// The static site: what is carried answers at once, and Python answers the rest from a worker.
+// The static site: precomputed replies answer at once, and Python answers the rest from a worker.
 /** @import { Ask, Request } from "../blocks/types.js" */
 /** @import { Carried, Spelling } from "./carried.js" */
 /** @import { Runtime } from "./python.js" */
@@ -18,7 +18,10 @@ import { start } from "./standalone.js";
  * @property {Runtime | null} runtime
  */
 
-/** By a script, because a page on disk may not fetch. @param {string} src @returns {Promise<Carried[] | undefined>} */
+/**
+ * Load precomputed replies with a script tag, because a page on disk may not fetch.
+ * @param {string} src @returns {Promise<Carried[] | undefined>}
+ */
 const load = (src) =>
   new Promise((resolve) => {
     const script = h("script", { src });
@@ -34,7 +37,7 @@ function open({ words, lang, pages, lectures, runtime, ...site }) {
   const top = new URL(site.top, location.href).href;
   /** @type {Map<string, Carried[]>} */
   const loaded = new Map();
-  let waiting = 0; // requests, for Python
+  let waiting = 0; // how many requests are waiting for Python
   const python = new Python(top, runtime, (share) => waiting && app.report(app.context.t("site.loading"), share));
 
   /** @param {Request} request */
@@ -53,7 +56,7 @@ function open({ words, lang, pages, lectures, runtime, ...site }) {
     const known = python.isReady ? undefined : await carried(request);
     if (known) {
       app.report("");
-      // After the first paint, which must not share the line with it.
+      // Start Python after the first paint, so that the two do not compete for the connection.
       if (!Reflect.get(navigator, "connection")?.saveData) setTimeout(() => python.warmUp(), 300);
       return known;
     }

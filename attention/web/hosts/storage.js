@@ -1,13 +1,16 @@
-// Where what a visitor has entered outlasts a reload. sessionStorage takes it at once, but is small, so a long text
-// goes to IndexedDB and stands there under a name.
+// Keeps what a visitor has entered across a reload. sessionStorage writes at once but is small, so a long text goes to
+// IndexedDB, and sessionStorage holds its name.
 
 const LONG = 20_000; // characters
 const NAMED_KEPT = 32;
 const KEPT_FOR = 7 * 24 * 3600e3; // ms; a long text outlasts its tab, since the browser may reopen that
 const PREFIX = "attention-explorer ";
-const LOAD = Math.random().toString(36).slice(2); // in every name, so that no tab deletes another's text
+const LOAD = Math.random().toString(36).slice(2); // part of every name, so that no tab deletes another's text
 
-/** The long texts that were last used. @type {Map<string, string>} */
+/**
+ * The names of the long texts that were used last.
+ * @type {Map<string, string>}
+ */
 const names = new Map();
 /** @type {Map<string, {value: any, texts: Record<string, string>}>} */
 const remembered = new Map();
@@ -55,7 +58,7 @@ async function longTexts() {
   return (await database).transaction("texts", "readwrite").objectStore("texts");
 }
 
-/** Bring IndexedDB to hold the long texts that are remembered, and no others of this page's. */
+/** Make IndexedDB hold the long texts that are remembered, and drop this page's others. */
 async function storeTexts() {
   const wanted = Object.assign({}, ...[...remembered.values()].map(({ texts }) => texts));
   const [added, dropped] = [Object.keys(wanted).filter((x) => !stored.has(x)), [...stored].filter((x) => !wanted[x])];
@@ -75,7 +78,10 @@ async function storeTexts() {
   writing -= added.length;
 }
 
-/** False if it will last only as long as this page, as storage is blocked or full. @param {string} key @param {unknown} value */
+/**
+ * Store a value. False means that storage is blocked or full, so it lasts only as long as this page.
+ * @param {string} key @param {unknown} value
+ */
 export function keep(key, value) {
   const { json, texts } = shortened(value);
   remembered.set(key, { value, texts });
@@ -89,7 +95,10 @@ export function keep(key, value) {
   }
 }
 
-/** Of the keys that are `prefix` and a time. @param {string} prefix @param {number} count */
+/**
+ * Of the keys that are `prefix` followed by a time, delete all but the newest `count`.
+ * @param {string} prefix @param {number} count
+ */
 export function keepNewest(prefix, count) {
   /** @param {string[]} keys @param {string} start */
   const old = (keys, start) =>
@@ -103,7 +112,10 @@ export function keepNewest(prefix, count) {
   } catch {}
 }
 
-/** Undefined unless all of it is there. @param {string} key */
+/**
+ * The value that was kept under `key`, or undefined if any part of it is missing.
+ * @param {string} key
+ */
 export async function recall(key) {
   if (remembered.has(key)) return remembered.get(key)?.value;
   try {

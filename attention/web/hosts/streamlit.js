@@ -12,7 +12,7 @@ import { shortened } from "./storage.js";
  */
 
 const RETRY = 2000; // ms before plotly.js is asked for again
-const FULL = 8e6; // characters of long texts, after which a message takes no more: the server will ask for the rest
+const FULL = 8e6; // characters of long texts in one message; the server asks for any that did not fit
 // Streamlit's own bundle tells where the app is mounted, on any page and behind any sub-path.
 const [BASE] = /** @type {HTMLScriptElement} */ (document.querySelector('script[src*="static/js/"]')).src.split(
   "static/js/",
@@ -79,7 +79,7 @@ function start(inbox) {
     }
     if (progress || to !== latest) return;
     held = held.filter((name) => !missing.includes(name));
-    send(); // whatever is still open
+    send(); // resend the requests that are still open
   }
 
   /** @param {string} page */
@@ -108,7 +108,10 @@ function start(inbox) {
       /** @type {HTMLElement | null} */ (document.querySelector("[data-testid=stDialog] section > button"))?.click();
   }).observe(document.body, { childList: true });
 
-  /** Streamlit may mount the component anew. @param {Inbox} mounted */
+  /**
+   * Move the app into the component, which Streamlit may mount anew.
+   * @param {Inbox} mounted
+   */
   function attach(mounted) {
     inbox = mounted;
     if (app.root.parentElement === inbox.parentElement) return;

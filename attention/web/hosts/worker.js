@@ -11,7 +11,10 @@ const PACKAGES = "/packages";
 const unzipped = (data) =>
   new Response(new Blob([data]).stream().pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
 
-/** Report `failure`, the key of a text, if this fails. @template T @param {string} failure @param {() => Promise<T>} attempt */
+/**
+ * Run `attempt`. If it fails, report `failure`, which is the key of a message.
+ * @template T @param {string} failure @param {() => Promise<T>} attempt
+ */
 const orElse = (failure, attempt) =>
   attempt().catch((error) => {
     postMessage({ failure });
@@ -31,7 +34,7 @@ async function start({ top, files, lock: lockFileContents }) {
       postMessage({ share: DOWNLOADED * done });
     });
 
-  // Pyodide would wait for ever on a file that fails, so it is given only files that have come whole.
+  // Pyodide would wait for ever on a file that fails, so we download its files and hand them over complete.
   const [wasm, library, { loadPyodide }, glue] = await orElse("site.cut", () =>
     Promise.all([
       get(files.wasm),
@@ -40,11 +43,11 @@ async function start({ top, files, lock: lockFileContents }) {
       import(top + files.glue.name),
     ]),
   );
-  // These come while Python starts.
+  // These archives download while Python starts.
   const archives = orElse("site.cut", () =>
     Promise.all([files.numpy, files.packages].map((x) => get(x).then(unzipped))),
   );
-  archives.catch(() => {}); // it may fail before it is awaited, and has been reported then
+  archives.catch(() => {}); // it may fail before it is awaited, and orElse has reported that
   return orElse("site.old_browser", async () => {
     await WebAssembly.compile(wasm);
     const [usual, headers] = [fetch, { "Content-Type": "application/wasm" }];
@@ -70,7 +73,8 @@ async function call({ pyodide, entry, top, files, model }, { id, name, argument 
   const report = (label, share) => postMessage({ id, progress: [label, share] });
   if (name !== "answer") return JSON.parse(entry[name](JSON.stringify(argument), report));
   if (argument.want === "page") {
-    const plotly = await whole(top + files.plotly.name, () => {}); // a saved page holds it; the browser has it already
+    // A saved page embeds it; it comes from the browser's cache.
+    const plotly = await whole(top + files.plotly.name, () => {});
     pyodide.FS.writeFile(`${PACKAGES}/plotly/package_data/plotly.min.js`, new Uint8Array(plotly));
   }
   for (;;) {

@@ -1,4 +1,4 @@
-"""One input, what the student's function made of it, and what that shows."""
+"""One input, what the student's function returned for it, and what that shows."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -18,19 +18,19 @@ class Input:
     name: str  # a report calls it check.case.<name>
     arguments: Arguments
     wanted: Mapping[str, Floats]  # all that is to be returned, in order
-    case: Case | None = None  # the same as each head's Q, K and V
+    case: Case | None = None  # the same input, as each head's Q, K and V
 
 
 @dataclass(frozen=True, eq=False)
 class Code:
     function: Callable[..., Any]
-    convert: Callable[[Any], Any] = np.array  # a copy, which it may change as it likes
+    convert: Callable[[Any], Any] = np.array  # makes a copy, which the student's code is free to change
 
     def call(self, arguments: Arguments) -> Any:
         return self.function(*(x if isinstance(x, int) else self.convert(x) for x in arguments.values()))
 
     def probe(self, given: Input, signs: Signs | None = None) -> Floats:
-        """Its output, with no word of what it prints."""
+        """The function's output. Whatever it prints is discarded."""
         with guarded(signs):
             result = self.call(given.arguments)
         return tables(result, given)[0]
@@ -40,7 +40,7 @@ class Code:
 class Picture:
     """One table of the student's, and the right one."""
 
-    name: str  # weights, or one of the things that are returned
+    name: str  # "weights", or the name of a returned value
     got: Floats
     wanted: Floats
     wrong: Mask
@@ -52,7 +52,7 @@ class Picture:
 class Attempt:
     given: Input
     got: Sequence[Floats] = ()
-    failure: Failure | None = None  # if it gave no numbers to compare
+    failure: Failure | None = None  # set if the code returned no numbers to compare
     printed: str = ""
 
     def misses(self, wanted: Floats, index: int = 0) -> Mask:
@@ -66,7 +66,7 @@ class Attempt:
         return not (self.failure or any(self.misses(x, index).any() for index, x in wanted))
 
     def picture(self, index: int = 0) -> Picture:
-        """Of a batch, the first item that is wrong."""
+        """One returned table beside the right one. For a batch, it is the first wrong item."""
         name, wanted = list(self.given.wanted.items())[index]
         arrays = [self.got[index], wanted, self.misses(wanted, index)]
         if wanted.ndim < 3:
@@ -79,15 +79,15 @@ class Attempt:
 
 @dataclass(frozen=True, eq=False)
 class Fault:
-    attempt: Attempt  # the one that it rests on
+    attempt: Attempt  # the attempt that shows the fault
     stage: str | None
     findings: tuple[Message, ...]
     right: tuple[str, ...] = ()  # the stages that were measured, and are right
-    picture: Picture | None = None  # where the output does not show it best
+    picture: Picture | None = None  # set where another table shows the fault better than the output
 
 
 def tables(result: Any, given: Input) -> list[Floats]:
-    """What was returned, if it has the form that the task asks for."""
+    """The returned values as arrays. Raises Failure unless they have the form that the task asks for."""
     names = ", ".join(given.wanted)
     is_several = isinstance(result, tuple | list) and len(result) == len(given.wanted)
     if len(given.wanted) > 1 and not is_several:

@@ -13,7 +13,7 @@ from attention.course.lab.marking.stages import Probe, case_of, plain_fault, rou
 from attention.course.lab.tasks import TASKS
 from attention.layer import join_heads, multi_head
 
-# The tokens, the heads and d. In the first, no two of these, the width and their roots are equal.
+# Each layer's tokens, heads and d. In the first, these, the width and their square roots all differ.
 LAYERS = {"two_heads": (5, 2, 3), "three_heads": (4, 3, 4), "many_heads": (7, 4, 2), "one_head": (3, 1, 5)}
 PROJECTIONS = ("W_Q", "W_K", "W_V")
 

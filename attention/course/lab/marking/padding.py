@@ -80,7 +80,7 @@ def _padding_fault(probe: Probe, attempt: Attempt) -> Fault | None:
 
 
 def _causes(weights: Floats, case: Case) -> list[Message]:
-    """The slip that gives just these zeros, if there is one."""
+    """The message for the slip that gives exactly these zeros, if there is one."""
     seen, is_real = weights > 1e-9, case.right.allowed.any(axis=-1)
     if (seen == case.allowed).all():
         return [Message("lab.pad_ignored")]

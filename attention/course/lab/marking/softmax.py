@@ -18,7 +18,7 @@ SQUARE = np.array(
     [[2.0, 1.0, 0.0, -1.5], [0.5, 1.5, -1.0, 0.0], [-0.5, 0.3, 0.8, 2.5], [1.0, -2.0, 0.4, 1.2]]
 )
 WIDE = SQUARE[:3].repeat([2, 1, 1, 1], axis=1)
-# Each input, and the stage that is at fault if it is the first to fail. The first is measured instead.
+# Each input, and the stage to blame if it is the first to fail. For the first input, the stage is measured.
 INPUTS = {
     "table": (SQUARE, None),
     "wide": (WIDE, "axes"),
@@ -53,6 +53,6 @@ def fault(code: Code, attempts: Sequence[Attempt]) -> Fault | None:
 
 
 def _is_exponential(weights: Floats) -> bool:
-    """Is each one exp of its score, times something for its row and something for its column?"""
+    """Is each weight exp(score), times one factor for its row and one for its column?"""
     rest = np.log(weights) - SQUARE
     return np.allclose(rest, rest[:, :1] + rest[:1] - rest[0, 0], atol=1e-3) and np.isfinite(rest).all()

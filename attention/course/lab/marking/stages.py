@@ -1,4 +1,4 @@
-"""The first wrong stage of code that is attention underneath. With V = I, its output is its weights."""
+"""Find the first wrong stage in code that computes attention. With V = I, its output is its weights."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -23,7 +23,7 @@ LONG = 19  # tokens; more than a mask of a fixed size is likely to hold
 
 @dataclass(frozen=True, eq=False)
 class Probe:
-    """The student's function, taken as one of each head's Q, K and V."""
+    """The student's function, seen as a function of each head's Q, K and V."""
 
     code: Code
     as_input: Callable[[Case], Input]
@@ -40,7 +40,10 @@ class Probe:
         return self.subject(case).weights(case)
 
     def picture(self, case: Case, item: int | None = None) -> Picture | None:
-        """The first head whose weights are wrong, or else the first. None if they do not make its output."""
+        """The weights of the first wrong head, or else of the first head.
+
+        None if they do not explain the output.
+        """
         weights, got = self.weights(case), self.subject(case).run(case)
         if case.misses(got, weights @ case.v).any():
             return None
@@ -55,12 +58,12 @@ class Probe:
 
 
 def rounded(case: Case) -> Case:
-    """So that the input that is shown is the very one that was used."""
+    """Round a case to one decimal, so that the input on screen is exactly the one that was used."""
     return replace(case, q=case.q.round(1), k=case.k.round(1), v=case.v.round(1))
 
 
 def plain_cases(batch: int = 1) -> Iterator[Case]:
-    """Those that `check` tries on causal attention."""
+    """The cases that `check` tries on causal attention."""
     sizes = Sizes(causal=True, longest=LONG)
     yield rounded(cases.draw("basic" if batch == 1 else "unpadded", sizes, cases.TOKENS, 3, 2, batch=batch))
     yield from map(rounded, cases.further_cases(sizes))
@@ -72,7 +75,7 @@ def case_of(attempt: Attempt) -> Case:
 
 
 def plain_fault(probe: Probe, attempts: Sequence[Attempt]) -> Fault | None:
-    """`attempts` are on inputs that have nothing but the causal mask."""
+    """The first fault among attempts whose inputs have only the causal mask."""
     tried = {Trial(x, probe.subject(x).run(x)): a for a in attempts if not a.failure and (x := case_of(a))}
     failed = next((trial for trial in tried if not trial.passed), None)
     if not failed:
@@ -98,7 +101,10 @@ def _measured(subject: Subject, case: Case) -> Finding:
 
 
 def earlier(probe: Probe, plain: Fault | None, added: Callable[[], Fault | None]) -> Fault | None:
-    """`added` looks at what a task adds to the causal mask. That means little until the rest is right."""
+    """The fault to report first.
+
+    `added` examines the task's own mask, which matters only once the earlier stages are right.
+    """
     if not plain:
         return added()
     case = case_of(plain.attempt)

@@ -24,7 +24,7 @@ class Pass:
 
 
 def initial(words: int, positions: int, d: int, rng: np.random.Generator) -> Parameters:
-    # Positions start louder than words, so that "the next position" is an easy thing to ask for.
+    # Position vectors start larger than word vectors, so that "the next position" is easy to ask for.
     spreads = {"token": (words, d, 0.5), "position": (positions, d, 1.0), "out": (d, words, 0.02)}
     spreads |= {"q": (d, d, 0.02), "k": (d, d, 0.02), "v": (d, d, d**-0.5)}
     return {name: rng.normal(0, spread, (rows, columns)) for name, (rows, columns, spread) in spreads.items()}

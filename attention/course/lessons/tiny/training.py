@@ -22,7 +22,8 @@ from attention.sentence.sentence import Sentence
 
 D, STEPS, BATCH = 32, 300, 32
 LEARNING_RATE, BETA1, BETA2, EPSILON = 0.01, 0.9, 0.99, 1e-8  # Adam
-SLOW = {"q": 0.1, "k": 0.1}  # or attention hardens on a first guess before V has anything to offer
+# Q and K learn more slowly, or attention would settle on a first guess before V holds anything useful.
+SLOW = {"q": 0.1, "k": 0.1}
 SAMPLES = 200
 SEEDS = 10
 
@@ -30,12 +31,12 @@ SEEDS = 10
 @dataclass(frozen=True, eq=False)
 class Trained:
     parameters: Parameters
-    losses: list[float]  # one a training step
+    losses: list[float]  # the loss at each training step
     loss_in_view: float  # with the whole sentence as input, as in training
     loss_from_prefix: float  # with only the words so far, as in generation
     weight_on_next: float  # the mean weight that a position puts on the one after it
     generated: list[list[int]]
-    grammatical: float  # the share of those that the grammar allows
+    grammatical: float  # the share of the generated sentences that the grammar allows
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +56,7 @@ def train(language: Grammar, causal: bool, seed: int, progress: Callable[[float]
     rng = np.random.default_rng(seed)  # so both models get the same start and the same sentences
     p = initial(len(language.words), language.sentences.shape[1] - 1, D, rng)
     m = {name: np.zeros_like(x) for name, x in p.items()}  # Adam's running mean of each gradient
-    v = {name: np.zeros_like(x) for name, x in p.items()}  # and of its square
+    v = {name: np.zeros_like(x) for name, x in p.items()}  # its running mean of each gradient's square
     losses = []
     for step in range(1, STEPS + 1):
         loss, gradients = loss_and_gradients(p, language.sample(BATCH, rng), causal)
@@ -107,7 +108,10 @@ _training = threading.Lock()
 
 
 def shared_pair(visit: Visit, seed: int = 0) -> Pair:
-    """One run for a whole class: the first to ask trains, and the rest wait for the same result."""
+    """The trained pair, shared by all visitors.
+
+    The first to ask trains it, and the others wait for that result.
+    """
     key = visit.t.lang, seed
     if key not in _kept:
         with _training:
