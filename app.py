@@ -4,7 +4,7 @@ import streamlit as st
 from streamlit import config
 
 from attention.base.paths import PACKAGE
-from attention.sentence.links import PAGES
+from attention.course import PAGES
 from attention.ui.transport import carry
 
 # This is set in code because Community Cloud overrides config.toml.

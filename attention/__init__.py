@@ -10,8 +10,8 @@ from attention.layer import multi_head
 
 if TYPE_CHECKING:
     from attention import pretrained
-    from attention.checking.code import check
-    from attention.checking.diagnosis import diagnose
+    from attention.checking.answers.diagnosis import diagnose
+    from attention.checking.check import check
     from attention.course.lab.grading import grade
     from attention.parsing.matrices import parse_matrix
     from attention.render.show import show
@@ -34,8 +34,8 @@ __all__ = [
 
 # Loaded on first use: a program that only calculates needs NumPy alone.
 _LATER = {
-    "check": "checking.code",
-    "diagnose": "checking.diagnosis",
+    "check": "checking.check",
+    "diagnose": "checking.answers.diagnosis",
     "grade": "course.lab.grading",
     "parse_matrix": "parsing.matrices",
     "pretrained": "pretrained",

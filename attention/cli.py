@@ -23,7 +23,7 @@ def main(arguments: list[str] | None = None) -> int:
 
 def run_command(arguments: list[str]) -> int:
     """Each part is imported here, where Ctrl-C during a slow import is caught too."""
-    from attention.checking import command as check
+    from attention.checking.files import command as check
     from attention.course.lab.tasks import TASKS
     from attention.ui.launch import serve
 
@@ -81,7 +81,7 @@ def run_command(arguments: list[str]) -> int:
 
 
 def export_page(file: Path, page: Path, lang: str | None) -> int:
-    from attention.exports.lecture import lecture_page
+    from attention.lectures.lecture import lecture_page
     from attention.render.page import saved_page
     from attention.sentence.file import read_sentence
     from attention.sentence.settings import own_view
@@ -98,7 +98,7 @@ def export_page(file: Path, page: Path, lang: str | None) -> int:
 
 
 def export_site(options: argparse.Namespace, t: Translator) -> int:
-    from attention.exports.site import Course, build_site
+    from attention.site.build import Course, build_site
 
     built = build_site(options.folder, Course(options.course, options.lang), options.model, options.whole, t)
     print(t("cli.site_written", folder=options.folder))
@@ -110,8 +110,8 @@ def export_site(options: argparse.Namespace, t: Translator) -> int:
 
 
 def set_homework(options: argparse.Namespace, t: Translator) -> int:
-    from attention.exports.homework import setting
-    from attention.exports.publishing import check_outside_sites
+    from attention.homework import setting
+    from attention.site.publishing import check_outside_sites
 
     check_outside_sites(options.folder)
     exercises = " ".join(options.exercises).replace(",", " ").lower().split()
@@ -122,9 +122,9 @@ def set_homework(options: argparse.Namespace, t: Translator) -> int:
 
 
 def mark_homework(options: argparse.Namespace) -> int:
-    from attention.checking.code.report import printable
-    from attention.exports.homework import marking
-    from attention.exports.homework.assignment import read_assignment
+    from attention.checking.judging.report import printable
+    from attention.homework import marking
+    from attention.homework.assignment import read_assignment
 
     assignment = read_assignment(options.folder)
     t = Translator(options.lang or assignment.lang)

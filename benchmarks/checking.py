@@ -11,7 +11,7 @@ from typing import Any
 import torch
 
 from attention.base.errors import InputError
-from attention.checking.code import check
+from attention.checking.check import check
 
 TESTS = Path(__file__).parent.parent / "tests"
 Labelled = tuple[str, Any, bool, str | None, list[str]]  # title, code, causal, stage, names

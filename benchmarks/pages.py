@@ -3,7 +3,7 @@
 import tempfile
 from pathlib import Path
 
-from attention.exports.lecture import SHIPPED, lecture_page, shipped
+from attention.lectures.lecture import SHIPPED, lecture_page, shipped
 from attention.sentence.examples import examples
 
 

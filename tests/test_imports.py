@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from attention.sentence.links import PAGES
+from attention.course import PAGES
 from tests.support import ROOT
 
 HEAVY = (
@@ -18,6 +18,7 @@ HEAVY = (
     "safetensors",
     "ml_dtypes",
 )
+RUNS_CODE = tuple(f"attention.checking.{folder}" for folder in ("judging", "adapting", "files"))
 
 
 def loaded_by(modules):
@@ -51,4 +52,4 @@ def test_every_public_name_is_there_and_light():
 def test_answering_needs_no_streamlit_and_never_imports_what_runs_students_code():
     loaded = loaded_by(", ".join(f"attention.course.{name}" for name in ("answer", *PAGES)))
     assert "streamlit" not in loaded
-    assert [name for name in loaded if name.startswith("attention.checking.code.")] == []
+    assert [name for name in loaded if name.startswith(RUNS_CODE)] == []

@@ -15,7 +15,7 @@ Shape = tuple[int, ...]
 
 
 def as_array(values: Any) -> NDArray[Any]:
-    r"""np.asarray that also takes tensors with gradients, on any device, and in bfloat16, which NumPy lacks.
+    """np.asarray that also takes tensors with gradients, on any device, and in bfloat16, which NumPy lacks.
 
     A tensor is recognised by its methods, so PyTorch is never imported. Anything else that is not an array
     raises ValueError.

@@ -31,6 +31,11 @@ def in_every_language(key: str, /, **details: object) -> Localised:
     return {lang: Translator(lang)(key, **details) for lang in LANGUAGES}
 
 
+def one_after_another(*texts: Localised) -> Localised:
+    said = [text for text in texts if text]
+    return {lang: " ".join(text[lang] for text in said) for lang in LANGUAGES if said}
+
+
 @cache
 def catalogue(lang: str) -> dict[str, Any]:
     """TOML tables flatten to dotted keys. Section `## answer` of lessons/x.md is `lesson.x.answer`."""

@@ -17,21 +17,20 @@ import segno
 from attention.base import limits
 from attention.base.errors import InputError
 from attention.base.i18n import LANGUAGES, Translator
-from attention.course import unplaced
+from attention.course import PAGES, unplaced
 from attention.course.lab.supply import RuntimeSupply
-from attention.course.screen import Report, Visit
+from attention.course.screen import OnProgress, Visit
+from attention.course.state import State
 from attention.pretrained.supply import OnServer, Supply
 from attention.render.blocks import described
-from attention.sentence.links import PAGES
 from attention.sentence.settings import choose
-from attention.sentence.state import State
 
 Reply = dict[str, Any]
 
 
 def answer(
     request: Any,
-    report: Report = lambda label, share: None,
+    report: OnProgress = lambda label, share: None,
     models: Supply | None = None,
     runtime: RuntimeSupply | None = None,
 ) -> Reply:

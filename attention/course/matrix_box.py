@@ -3,9 +3,9 @@
 from attention.base.i18n import Translator
 from attention.base.text import label
 from attention.course.screen import Visit
+from attention.course.state import box_in, refusal
 from attention.parsing.cells import Options, Reading
 from attention.render.blocks import Button, Field, Shown, Switch, Upload, notice, plain, problem, row, table
-from attention.sentence.state import box_in, refusal
 
 ECHO_ROWS, ECHO_COLUMNS = 6, 5
 

@@ -1,4 +1,4 @@
-r"""The one path through the course: each lesson's experiments, then its exercises.
+"""The one path through the course: each lesson's experiments, then its exercises.
 
 Learn and Practice both follow it. Only the browser knows which stops are done: see web/blocks/path.js.
 """

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from attention.base.errors import InputError
 from attention.base.i18n import Translator
 from attention.course.lab.supply import RuntimeSupply
+from attention.course.state import State, forget
 from attention.pretrained.supply import OnServer, Supply
 from attention.render.blocks import Board, Shown
 from attention.render.page import saved_page
@@ -17,10 +18,9 @@ from attention.render.tables import Tables
 from attention.sentence.file import write_sentence
 from attention.sentence.sentence import Sentence
 from attention.sentence.settings import View, choose
-from attention.sentence.state import State, forget
 
 T = TypeVar("T")
-Report = Callable[[str, float], None]  # what is being done, and the share of it that is done
+OnProgress = Callable[[str, float], None]  # what is being done, and the share of it that is done
 Files = Mapping[str, Callable[[], Any]]
 
 
@@ -32,7 +32,7 @@ class Visit:
     state: State = field(default_factory=dict)
     # Problems with a link, each of which is shown once.
     problems: list[InputError] = field(default_factory=list)
-    report: Report = lambda label, share: None
+    report: OnProgress = lambda label, share: None
     models: Supply = field(default_factory=OnServer)
     runtime: RuntimeSupply | None = None  # how the lab gets its Python, on a host that is not built with it
     # Whether the link was followed within the app. It then opens its place as the visitor left it, while an

@@ -1,4 +1,4 @@
-r"""Text that was typed into a cell or field which an earlier step had removed.
+"""Text that was typed into a cell or field which an earlier step had removed.
 
 It stays in view until it is dismissed, since the next reply may come before anyone could read it.
 """

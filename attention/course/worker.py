@@ -1,4 +1,4 @@
-"""What web/hosts/worker.js calls, in Pyodide."""
+"""What web/python/worker.js calls, in Pyodide."""
 
 import json
 from dataclasses import asdict
@@ -8,7 +8,7 @@ from typing import Any
 from attention.base.i18n import LANGUAGES, Translator, catalogue
 from attention.base.paths import ROOT
 from attention.course import answer as course
-from attention.course.screen import Report
+from attention.course.screen import OnProgress
 from attention.pretrained.packed.in_browser import InBrowser
 from attention.pretrained.packed.manifest import MANIFEST
 from attention.pretrained.packed.reader import read_manifest
@@ -19,14 +19,14 @@ examples.FOLDERS.insert(0, ROOT / "course")  # the teacher's own sentences
 models = InBrowser(read_manifest((ROOT / MANIFEST).read_bytes()) if (ROOT / MANIFEST).exists() else None)
 
 
-def ready(_argument: str, _report: Report) -> str:
+def ready(_argument: str, _report: OnProgress) -> str:
     """Import the pages now, so that the first control does not wait for them."""
     for page in ("explore", "learn", "practice"):
         import_module(f"attention.course.{page}")
     return "null"
 
 
-def answer(message: str, report: Report) -> str:
+def answer(message: str, report: OnProgress) -> str:
     """Answer one request.
 
     The message also says how the model's download stands, and the reply lists the files to fetch.
@@ -39,7 +39,7 @@ def answer(message: str, report: Report) -> str:
     return json.dumps({"reply": reply, "wanted": wanted}, ensure_ascii=False)
 
 
-def lab_ready(_argument: str, _report: Report) -> str:
+def lab_ready(_argument: str, _report: OnProgress) -> str:
     """Prepare the lab's worker, which is separate from the one that answers screens."""
     import_module("attention.course.lab.verdict")
     for lang in LANGUAGES:
@@ -47,7 +47,7 @@ def lab_ready(_argument: str, _report: Report) -> str:
     return "null"
 
 
-def lab_run(message: str, report: Report) -> str:
+def lab_run(message: str, report: OnProgress) -> str:
     """Grade the code in the message.
 
     The first report starts the time limit, and each later one holds what the code has printed.

@@ -9,13 +9,13 @@ from types import ModuleType
 from attention.base.errors import InputError
 from attention.pretrained import hub, store, tensors
 from attention.pretrained.config import read_config
-from attention.pretrained.hub import Listing, Progress
+from attention.pretrained.hub import Listing, OnBytes
 from attention.pretrained.layers import Config
 from attention.pretrained.model import LM_HEAD, Model
 from attention.pretrained.vocabulary import Vocabulary, read_vocabulary
 
 
-def load(name_or_folder: str | os.PathLike[str], *, progress: Progress | None = None) -> Model:
+def load(name_or_folder: str | os.PathLike[str], *, progress: OnBytes | None = None) -> Model:
     """A GPT-2, BERT or Llama, by its Hugging Face name or from a folder. Downloads what is missing."""
     name = os.fspath(name_or_folder)
     architecture, config, vocabulary, paths = fetch(name, progress)
@@ -26,7 +26,7 @@ def load(name_or_folder: str | os.PathLike[str], *, progress: Progress | None = 
     return Model(name, architecture, {**config, "separator_id": vocabulary.separator}, weights, vocabulary)
 
 
-def fetch(name: str, progress: Progress | None) -> tuple[ModuleType, Config, Vocabulary, dict[str, Path]]:
+def fetch(name: str, progress: OnBytes | None) -> tuple[ModuleType, Config, Vocabulary, dict[str, Path]]:
     """The part of loading that may need the network. Its last result is the path of each shard."""
     architecture, config = read_config(name, store.read_json(name, store.CONFIG, progress))
     vocabulary = read_vocabulary(name, progress)

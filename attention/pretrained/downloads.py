@@ -1,4 +1,4 @@
-r"""Model downloads. All visitors share one for each model, and it goes on after they leave the page.
+"""Model downloads. All visitors share one for each model, and it goes on after they leave the page.
 
 Each runs `download_process` as a process, because a thread that waits on the network cannot be stopped. They
 run one at a time: several would only share the line, and each needs its own memory.
@@ -21,7 +21,7 @@ _turn = threading.Lock()  # held by the download that is running
 _lock = threading.Lock()  # guards `latest`, and the start and the cancelling of a process
 
 
-class Download:
+class ModelDownload:
     def __init__(self, name: str) -> None:
         self.name = name
         self.megabytes = 0.0
@@ -64,13 +64,13 @@ class Download:
                 self.error = InputError("model_stopped", name=self.name)
 
 
-latest: dict[str, Download] = {}
+latest: dict[str, ModelDownload] = {}
 
 
 def start(name: str) -> None:
     with _lock:
         if name not in latest or not latest[name].active:
-            latest[name] = Download(name)
+            latest[name] = ModelDownload(name)
 
 
 @atexit.register

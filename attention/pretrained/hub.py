@@ -10,7 +10,7 @@ from typing import Any
 
 from attention.base.errors import InputError
 
-Progress = Callable[[str, int], object]  # called with a file's name and the bytes that have arrived
+OnBytes = Callable[[str, int], object]  # called with a file's name and the bytes that have arrived
 Listing = dict[str, tuple[str, tuple[int, ...]]]  # each tensor's type and shape, in the order of the file
 DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EACCES, errno.EROFS, errno.ENOTDIR)
 
@@ -37,7 +37,7 @@ def list_tensors(name: str, file: str) -> Listing:
     return {key: (tensor.dtype, tuple(tensor.shape)) for key, tensor in tensors.items()}
 
 
-def download(name: str, file: str, progress: Progress | None) -> Path:
+def download(name: str, file: str, progress: OnBytes | None) -> Path:
     """Download a file into the hub's cache. The client keeps it out of there until it is whole."""
     from huggingface_hub import hf_hub_download
 
@@ -46,7 +46,7 @@ def download(name: str, file: str, progress: Progress | None) -> Path:
         return Path(hf_hub_download(name, file, tqdm_class=one_bar(file, progress)))
 
 
-def one_bar(file: str, progress: Progress | None) -> Any:
+def one_bar(file: str, progress: OnBytes | None) -> Any:
     """The client's progress bar: on the terminal, or else reported to `progress`.
 
     Xet counts the bytes received apart from those written, and opens a second bar unless one takes both.

@@ -2,6 +2,7 @@
 
 import os
 import threading
+from collections.abc import Iterable
 from functools import cache
 
 from attention.pretrained.checkpoint import load
@@ -25,6 +26,11 @@ def offered() -> dict[str, str]:
     """Each offered model's hub name or folder, by its short name."""
     listed = os.environ.get("ATTENTION_MODELS", ",".join(MEGABYTES)).split(",")
     return {short_name(name): name for name in map(str.strip, listed) if name}
+
+
+def offered_name(written: str, names: Iterable[str]) -> str:
+    """The one of `names` that a link spells as `written`. Empty if there is none."""
+    return next((name for name in names if name.lower() == written.strip().lower()), "")
 
 
 def usual_model(lang: str) -> str:

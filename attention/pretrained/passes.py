@@ -1,4 +1,4 @@
-r"""The passes that visitors ask for. They run one at a time, and the latest results are shared.
+"""The passes that visitors ask for. They run one at a time, and the latest results are shared.
 
 One pass already uses every core. Several at once would be no faster, and each needs its own memory.
 """

@@ -24,7 +24,7 @@ def head_scores(run: Run, habit: str, pair: tuple[int, int] = (0, 0)) -> Floats 
 
 
 def counted_cells(run: Run, habit: str) -> Mask:
-    r"""The cells that count toward a habit: those that it explains and no other habit does.
+    """The cells that count toward a habit: those that it explains and no other habit does.
 
     Most heads rest on the first token or on a separator when they have nothing to find. So a repeat of the
     first token says nothing about "same", and in "a b a" a look at b may be "previous" or "induction".

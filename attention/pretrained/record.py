@@ -1,4 +1,4 @@
-r"""Record real heads into sentences/, for visitors who have not downloaded the models.
+"""Record real heads into sentences/, for visitors who have not downloaded the models.
 
 Run `python -m attention.pretrained.record`.
 """

@@ -7,7 +7,7 @@ from typing import Any
 
 from attention.base.errors import InputError
 from attention.pretrained import hub
-from attention.pretrained.hub import Progress
+from attention.pretrained.hub import OnBytes
 
 CONFIG, TOKENIZER, WEIGHTS = FILES = ("config.json", "tokenizer.json", "model.safetensors")
 INDEX = "model.safetensors.index.json"  # lists the shards, where the weights are in several files
@@ -43,7 +43,7 @@ def is_ready(name: str) -> bool:
         return False
 
 
-def weight_files(name: str, progress: Progress | None = None) -> list[str]:
+def weight_files(name: str, progress: OnBytes | None = None) -> list[str]:
     """The one file that holds the weights, or the shards."""
     found = next((file for file in (WEIGHTS, INDEX) if on_disk(name, file)), None)
     if not found and not Path(name).is_dir():
@@ -59,7 +59,7 @@ def weight_files(name: str, progress: Progress | None = None) -> list[str]:
     return shards
 
 
-def tokenizer_options(name: str, progress: Progress | None) -> dict[str, Any]:
+def tokenizer_options(name: str, progress: OnBytes | None) -> dict[str, Any]:
     """The model's tokenizer_config.json, if any.
 
     A downloaded model never asks the hub, so it loads offline.
@@ -68,7 +68,7 @@ def tokenizer_options(name: str, progress: Progress | None) -> dict[str, Any]:
     return read_json(name, TOKENIZER_CONFIG, progress) if exists else {}
 
 
-def read_json(name: str, file: str, progress: Progress | None = None) -> dict[str, Any]:
+def read_json(name: str, file: str, progress: OnBytes | None = None) -> dict[str, Any]:
     data = fetch(name, file, progress).read_bytes()
     with suppress(ValueError):
         if isinstance(table := json.loads(data), dict):
@@ -76,7 +76,7 @@ def read_json(name: str, file: str, progress: Progress | None = None) -> dict[st
     raise damaged(name, file)
 
 
-def fetch(name: str, file: str, progress: Progress | None = None) -> Path:
+def fetch(name: str, file: str, progress: OnBytes | None = None) -> Path:
     """The file, downloaded if need be."""
     if path := on_disk(name, file):
         return path

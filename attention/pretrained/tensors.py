@@ -83,7 +83,7 @@ def _size(kind: str, shape: tuple[int, ...]) -> int:
 
 
 def _float32_copy(path: Path, start: int, listing: Listing) -> Path:
-    r"""The path of a float32 copy of the file, which is made once and kept beside the downloads.
+    """The path of a float32 copy of the file, which is made once and kept beside the downloads.
 
     Without it, NumPy would copy a 16-bit or an unaligned matrix before every product.
     """

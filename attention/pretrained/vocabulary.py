@@ -7,7 +7,7 @@ from typing import Any
 
 from attention.base.errors import InputError, excerpt
 from attention.pretrained import store
-from attention.pretrained.hub import Progress
+from attention.pretrained.hub import OnBytes
 from attention.pretrained.labels import byte_labels, from_byte_level, from_sentencepiece
 
 
@@ -42,7 +42,7 @@ class Vocabulary:
         return spelling.encode() if self.to_bytes is None or i in self.added else self.to_bytes(spelling)
 
 
-def read_vocabulary(name: str, progress: Progress | None) -> Vocabulary:
+def read_vocabulary(name: str, progress: OnBytes | None) -> Vocabulary:
     from tokenizers import Tokenizer
 
     path = store.fetch(name, store.TOKENIZER, progress)

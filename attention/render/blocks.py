@@ -258,8 +258,10 @@ class Deck:
 
 Control = Choice[Any] | Point | Switch | Counter | Field | Upload | Cells | Button | Heads | Lab
 Path = Link | Done | Tally
-Block = Text | Code | Plots | Board | Control | Undo | Path | Download | Progress | Group | Fold | Deck | Tour
-Shown = Block | None  # None stands for a block that is not needed this time
+AnyBlock = (
+    Text | Code | Plots | Board | Control | Undo | Path | Download | Progress | Group | Fold | Deck | Tour
+)
+Shown = AnyBlock | None  # None stands for a block that is not needed this time
 
 
 def prose(markdown: str, style: str = "") -> Text:
@@ -298,7 +300,7 @@ def columns(*stacks: Sequence[Shown], name: str = "") -> Group:
     return Group([Group(stack) for stack in stacks], "columns", name)
 
 
-def every(blocks: Iterable[Shown]) -> Iterator[Block]:
+def every(blocks: Iterable[Shown]) -> Iterator[AnyBlock]:
     """The blocks, and all that are inside them."""
     for block in filter(None, blocks):
         yield block
@@ -311,7 +313,7 @@ def described(blocks: Iterable[Shown]) -> list[dict[str, Any]]:
     return [{"kind": type(block).__name__, **vars(block), **_nested(block)} for block in blocks if block]
 
 
-def _nested(block: Block) -> dict[str, Any]:
+def _nested(block: AnyBlock) -> dict[str, Any]:
     match block:
         case Group() | Fold() | Deck():
             return {"blocks": described(block.blocks)}

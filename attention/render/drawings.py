@@ -11,7 +11,7 @@ from attention.base.arrays import Floats
 from attention.base.text import number, render, short, table
 from attention.render.heatmap import Panel
 
-Tone = Literal["q", "k", "v", "first", "second", "plain"]
+Colour = Literal["q", "k", "v", "first", "second", "plain"]
 MOST_TICKS = 6
 
 
@@ -24,7 +24,7 @@ class Plane:
     span: tuple[float, float]  # the range of both axes, fixed so that the landmarks stay still
     landmarks: Mapping[str, Floats]
     movers: Mapping[str, Floats]
-    tones: Sequence[Tone]  # the landmarks' colour, and then each mover's
+    tones: Sequence[Colour]  # the landmarks' colour, and then each mover's
     arrows: bool = False  # draw each mover as an arrow from 0
     weights: Floats | None = None  # the landmarks' weights, drawn as lines to the first mover
 

@@ -6,9 +6,8 @@ import numpy as np
 
 from attention import masks
 from attention.base.arrays import Floats, Mask
-from attention.base.i18n import Localised, in_every_language
+from attention.base.i18n import Localised, in_every_language, one_after_another
 from attention.base.text import number
-from attention.sentence.stack import one_after_another
 
 ROUNDING = 0.02  # how far from 1 a row of bfloat16 or printed weights may sum
 

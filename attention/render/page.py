@@ -36,13 +36,13 @@ class Plotly:
 def saved_page(sentence: Sentence, view: View, t: Translator) -> str:
     tables = Tables()
     title = t.pick(sentence.title) or label(" ".join(sentence.tokens), 80)
-    sent = carried(sentence, view, tables)
+    sent = precomputed_payload(sentence, view, tables)
     if tables.size > MOST_BYTES and view.other:  # the largest sentence fits once, but not always twice
         return saved_page(sentence, view.change(compare="off"), t)
     return heads_page([[[sent]]], tables, view, t, title)
 
 
-def carried(sentence: Sentence, view: View, tables: Tables) -> Payload:
+def precomputed_payload(sentence: Sentence, view: View, tables: Tables) -> Payload:
     """One sentence's payload for a page with no server, with results for both switches and for Compare."""
     wanted = positions(view)
     if len(sentence.q) * len(sentence.k) * 8 * 20 <= ROOMY:  # some twenty tables in all
@@ -115,7 +115,7 @@ def script_json(data: object) -> str:
 
 @cache
 def packed_plotly(level: int = 4) -> Plotly:
-    r"""plotly.js as gzip in base64, which takes two fifths of the room. standalone.js unpacks it.
+    """plotly.js as gzip in base64, which takes two fifths of the room. standalone.js unpacks it.
 
     The highest `level` would save another 4%, but would double the time of a notebook's first output.
     """

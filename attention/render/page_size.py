@@ -1,24 +1,24 @@
-"""Does a stack fit in one page? If not, which slice of it would?"""
+"""Do a user's tensors fit in one page? If not, which slice of them would?"""
 
 from attention.base import limits
 from attention.base.errors import InputError
 from attention.render.page import MEGABYTES, MOST_BYTES
 from attention.render.tables import EXACT_UP_TO
-from attention.sentence.stack import MOST_AXES, Given, Stack
+from attention.tensors.arrays import MOST_AXES, Given, Tensors
 
 MOST_HEADS = 2048
 
 
-def check_room(stack: Stack, widest: bool = False) -> None:
+def check_room(tensors: Tensors, widest: bool = False) -> None:
     """Refuse arrays that a page cannot hold, going by their shapes.
 
     `widest` counts every number as float64.
     """
-    layers, batch, heads, n, m = stack.shape
+    layers, batch, heads, n, m = tensors.shape
 
     def room(side: int) -> int:
         """How many heads fit, cut to `side` tokens."""
-        return min(MOST_BYTES // _head_bytes(stack, min(n, side), min(m, side), widest), MOST_HEADS)
+        return min(MOST_BYTES // _head_bytes(tensors, min(n, side), min(m, side), widest), MOST_HEADS)
 
     longest = max(n, m)
     if longest <= limits.TOKENS and layers * batch * heads <= room(longest):
@@ -28,41 +28,43 @@ def check_room(stack: Stack, widest: bool = False) -> None:
         side -= 32
     kept_heads = min(heads, room(side))
     if kept_heads < heads:
-        kept_heads = kept_heads // stack.group * stack.group or kept_heads  # whole groups, or part of one
+        kept_heads = kept_heads // tensors.group * tensors.group or kept_heads  # whole groups, or part of one
     kept_layers = min(layers, room(side) // kept_heads)
     kept_batch = min(batch, room(side) // (kept_heads * kept_layers))
     kept = (kept_layers, kept_batch, kept_heads, side)
     raise InputError(
         "show_too_large",
-        shapes=", ".join(f"{x.name} {x.described}" for x in stack.arrays.values()),
+        shapes=", ".join(f"{x.name} {x.described}" for x in tensors.arrays.values()),
         megabytes=MEGABYTES,
         heads=MOST_HEADS,
         tokens=limits.TOKENS,
-        slice=", ".join(_sliced(stack, x, *kept) for x in stack.arrays.values()),
+        slice=", ".join(_sliced(tensors, x, *kept) for x in tensors.arrays.values()),
     )
 
 
-def _head_bytes(stack: Stack, n: int, m: int, widest: bool) -> int:
-    dtypes = [str(getattr(x.layers[0], "dtype", "")) for x in stack.arrays.values()]
+def _head_bytes(tensors: Tensors, n: int, m: int, widest: bool) -> int:
+    dtypes = [str(getattr(x.layers[0], "dtype", "")) for x in tensors.arrays.values()]
     narrow = not widest and all(dtype.endswith(("float32", "float16")) for dtype in dtypes)
 
     def table(rows: int, columns: int) -> int:
         return rows * columns * (4 if narrow or (rows * columns > EXACT_UP_TO and not widest) else 8)
 
-    own_mask = n * m if stack.allowed and (stack.allowed.listed or stack.allowed.axes[:2] != (1, 1)) else 0
-    if not stack.computed:
+    own_mask = (
+        n * m if tensors.allowed and (tensors.allowed.listed or tensors.allowed.axes[:2] != (1, 1)) else 0
+    )
+    if not tensors.computed:
         return table(n, m) + own_mask
-    d, dv = stack.arrays["q"].axes[3], stack.arrays["v"].axes[3]
-    vectors = table(n, d) + (table(m, d) + table(m, dv)) // stack.group
+    d, dv = tensors.arrays["q"].axes[3], tensors.arrays["v"].axes[3]
+    vectors = table(n, d) + (table(m, d) + table(m, dv)) // tensors.group
     return (
         vectors + 8 * table(n, m) + 4 * table(n, dv) + own_mask
     )  # scores, scaled, 2 masked, 4 weights; 4 outputs
 
 
-def _sliced(stack: Stack, array: Given, layers: int, batch: int, heads: int, side: int) -> str:
+def _sliced(tensors: Tensors, array: Given, layers: int, batch: int, heads: int, side: int) -> str:
     """Python code that cuts one argument down to these sizes."""
-    own_heads = -(-heads * array.axes[1] // stack.shape[2])
-    stops = (batch, own_heads, side, array.axes[3] if stack.computed else side)
+    own_heads = -(-heads * array.axes[1] // tensors.shape[2])
+    stops = (batch, own_heads, side, array.axes[3] if tensors.computed else side)
     cuts = [f":{stop}" if stop < size else ":" for stop, size in zip(stops, array.axes, strict=True)]
     if array.steps:  # each step has its own number of rows and keys
         cuts[2:] = [f":{side}"] * 2

@@ -11,8 +11,8 @@ from functools import cache
 from typing import Any, TypedDict
 
 from attention.base.i18n import LOCALES, Localised, flatten
+from attention.base.spreadsheet import as_text
 from attention.base.text import label
-from attention.render.spreadsheet import as_text
 from attention.render.tables import Tables, digest
 from attention.sentence.sentence import Sentence
 from attention.sentence.settings import STAGES, Settings, View

@@ -18,7 +18,6 @@ from attention.base.paths import PACKAGE
 from attention.render.findings import ROUNDING
 from attention.render.payload import words
 from attention.render.program import LIBRARIES
-from attention.sentence.links import PAGES
 from attention.sentence.settings import CHOICES, COMPARISONS, FILLS, MASK_FORMS, MASKS, SIZED, View, spell
 
 WEB = PACKAGE / "web"
@@ -75,7 +74,6 @@ def rules() -> dict[str, Any]:
         # As text, because JSON has no −∞.
         "fills": [(name, json.dumps(fill)) for name, fill in FILLS.items()],
         "libraries": list(LIBRARIES.items()),
-        "pages": PAGES,
         "tokens": limits.TOKENS,
         "steps": limits.STEPS,
         "megabytes": limits.MEGABYTES,

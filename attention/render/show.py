@@ -13,12 +13,12 @@ from attention.base.i18n import LANGUAGES, Translator
 from attention.base.saving import sealed, write_page
 from attention.layer import Layer
 from attention.pretrained.run import Run
+from attention.render.heads import payloads
 from attention.render.page import MOST_BYTES, Plotly, cdn_plotly, heads_page
 from attention.render.page_size import check_room
-from attention.render.stacked import payloads
 from attention.render.tables import Tables
 from attention.sentence.settings import FILLS, choose
-from attention.sentence.stack import Given, Stack, given
+from attention.tensors.arrays import Given, Tensors, given
 
 FIRST_HEIGHT = 720  # px, until the page sets its own
 
@@ -61,49 +61,49 @@ def show(
     if include_plotlyjs not in (True, "cdn"):
         raise InputError("bad_value", name="include_plotlyjs", value=excerpt(include_plotlyjs))
     check_scale(scale)
-    stack = _stack(q, k, v, weights)
-    stack = replace(
-        stack,
-        allowed=stack.allowed if allowed is None else given("allowed", allowed),
-        tokens=stack.tokens if tokens is None else tokens,
+    tensors = _tensors_of(q, k, v, weights)
+    tensors = replace(
+        tensors,
+        allowed=tensors.allowed if allowed is None else given("allowed", allowed),
+        tokens=tensors.tokens if tokens is None else tokens,
         query_tokens=query_tokens,
-        scale=stack.scale and bool(scale),
+        scale=tensors.scale and bool(scale),
     )
-    return page_of(stack, t, cdn_plotly() if include_plotlyjs == "cdn" else None)
+    return page_of(tensors, t, cdn_plotly() if include_plotlyjs == "cdn" else None)
 
 
-def page_of(stack: Stack, t: Translator, plotly: Plotly | None = None) -> Page:
-    check_room(stack)
+def page_of(tensors: Tensors, t: Translator, plotly: Plotly | None = None) -> Page:
+    check_room(tensors)
     tables = Tables()
-    heads, view = payloads(stack, tables)
+    heads, view = payloads(tensors, tables)
     if tables.size > MOST_BYTES:  # some tables had to stay float64
-        check_room(stack, widest=True)
+        check_room(tensors, widest=True)
     title = t("show.title")
-    page = heads_page(heads, tables, view, t, title, group=stack.group, off=stack.off, plotly=plotly)
+    page = heads_page(heads, tables, view, t, title, group=tensors.group, off=tensors.off, plotly=plotly)
     return Page(sealed(page), title)
 
 
-def _stack(q: Any, k: Any, v: Any, weights: Any) -> Stack:
+def _tensors_of(q: Any, k: Any, v: Any, weights: Any) -> Tensors:
     named = [name for name, x in (("q", q), ("k", k), ("v", v), ("weights", weights)) if x is not None]
     if named == ["q"] and isinstance(q, Layer):
         return _of_layer(q)
     if named == ["q"] and isinstance(q, Run):
         return _of_run(q)
     if named == ["q", "k", "v"]:
-        return Stack({"q": given("q", q), "k": given("k", k), "v": given("v", v)})
+        return Tensors({"q": given("q", q), "k": given("k", k), "v": given("v", v)})
     if named in (["weights"], []):
         table = given("weights", weights)
-        return Stack({"weights": table}, cross=not table.steps.causal if table.steps else None)
+        return Tensors({"weights": table}, cross=not table.steps.causal if table.steps else None)
     raise InputError("show_arguments", found=", ".join(named))
 
 
-def _of_layer(layer: Layer) -> Stack:
+def _of_layer(layer: Layer) -> Tensors:
     trace = layer.heads
     blocked = trace.masked[~trace.allowed]
     fills = [name for name, fill in FILLS.items() if not blocked.size or blocked[0] == fill]
     if not fills:
         raise InputError("bad_value", name="fill", value=blocked[0])
-    return Stack(
+    return Tensors(
         {name: given(f"layer.{name}", getattr(layer, name)) for name in "qkv"},
         given("allowed", trace.allowed) if blocked.size else None,
         scale=trace.scaled is not trace.scores,
@@ -113,10 +113,10 @@ def _of_layer(layer: Layer) -> Stack:
     )
 
 
-def _of_run(run: Run) -> Stack:
+def _of_run(run: Run) -> Tensors:
     arrays: dict[str, Given] = {name: given(f"run.{name}", list(getattr(run, name))) for name in "qkv"}
     allowed = None if run.allowed.all() else given("allowed", run.allowed)
-    return Stack(
+    return Tensors(
         arrays,
         allowed,
         run.tokens,

@@ -10,7 +10,7 @@ from attention.base.errors import InputError
 from attention.parsing.cells import Grid, read_cell, write_cell
 from attention.sentence.sentence import Sentence
 
-Place = tuple[str, int, int]  # "q", "k" or "v", the row and the column
+CellPlace = tuple[str, int, int]  # "q", "k" or "v", the row and the column
 
 
 def table(sentence: Sentence, name: str, rows: slice, columns: slice) -> Grid:
@@ -19,7 +19,9 @@ def table(sentence: Sentence, name: str, rows: slice, columns: slice) -> Grid:
     return [[token, *map(write_cell, row)] for token, row in zip(tokens[rows], numbers, strict=True)]
 
 
-def edited(sentence: Sentence, edits: Mapping[Place, str]) -> tuple[Sentence, dict[Place, InputError]]:
+def edited(
+    sentence: Sentence, edits: Mapping[CellPlace, str]
+) -> tuple[Sentence, dict[CellPlace, InputError]]:
     """Apply each valid edit, whatever is wrong with the others. A refused cell keeps its last value."""
     matrices = {name: getattr(sentence, name).copy() for name in "qkv"}
     tokens, queries = list(sentence.tokens), list(sentence.query_tokens or ())
@@ -50,7 +52,7 @@ def _token(text: str) -> str:
     return text.strip()
 
 
-def has(sentence: Sentence, place: Place) -> bool:
+def has(sentence: Sentence, place: CellPlace) -> bool:
     name, i, j = place
     rows, width = getattr(sentence, name).shape
     return i < rows and j <= width

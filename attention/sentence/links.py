@@ -9,11 +9,9 @@ from attention.base.errors import InputError, excerpt
 from attention.sentence.examples import default_example, examples
 from attention.sentence.file import pack, unpack
 from attention.sentence.sentence import Sentence
-from attention.sentence.settings import CHOICES, View, choose, own_view, read_view, spell
-from attention.sentence.state import State, forget
+from attention.sentence.settings import View, choose, own_view, read_view
 from attention.sentence.typed import HEADS, SEEDS, WIDTHS, Typed
 
-PAGES = ("explore", "learn", "practice", "models")  # the first is at the root; the others at their names
 OWN = "own"  # the picker's entry for the visitor's own input; in a link, it marks input that did not fit
 
 
@@ -70,9 +68,3 @@ def base_view(sentence: Sentence, origin: Mapping[str, str]) -> View:
 
 def fits_link(origin: Mapping[str, str]) -> bool:
     return origin.get("example") != OWN and len(urlencode(origin)) <= limits.LINK_CHARACTERS
-
-
-def keep_view(state: State, view: View, base: View) -> None:
-    """Store in a page's state the settings of `view` that differ from `base`."""
-    forget(state, *CHOICES)
-    state |= {name: spell(x) for name, x in vars(view).items() if x != getattr(base, name)}

@@ -1,4 +1,4 @@
-r"""Carry requests between web/hosts/streamlit.js and `answer`. Nothing is kept here that a restart could lose.
+"""Carry requests between web/hosts/streamlit.js and `answer`. Nothing is kept here that a restart could lose.
 
 The app lives in one component, which also draws every chart: st.plotly_chart reports no click on a heatmap
 cell, and goes blank while it remounts on each change.
@@ -13,12 +13,13 @@ from typing import Any
 import streamlit as st
 from streamlit.components.v1 import declare_component
 
+from attention.course import PAGES
 from attention.course.answer import Reply, answer
-from attention.course.screen import Report
-from attention.exports.hosted import HostedRuntime
+from attention.course.screen import OnProgress
 from attention.render.page import script_json
 from attention.render.scripts import APP_STYLES, HOSTS, app_words, bundle, plotly_file
 from attention.render.tables import digest
+from attention.ui.lab_runtime import HostedRuntime
 
 RUNTIME = HostedRuntime()  # shared by all visitors
 MOST_REQUESTS = 8  # the most that are answered from one message
@@ -64,7 +65,7 @@ def carry() -> None:
 
 
 def _requests(message: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
-    r"""The message's requests, and the names of the long texts that this session lacks.
+    """The message's requests, and the names of the long texts that this session lacks.
 
     The browser sends a long text once, and only its name from then on.
     """
@@ -82,7 +83,7 @@ def _requests(message: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
     return requests, [name for name, text in used.items() if text is None]
 
 
-def _reply(request: object, report: Report) -> Reply:
+def _reply(request: object, report: OnProgress) -> Reply:
     """Answer one request. On a bug, the traceback goes to the log and the visitor gets one sentence."""
     try:
         return answer(request, report, runtime=RUNTIME)
@@ -97,6 +98,12 @@ def _scripts() -> str:
     plotly = f"component/{__name__}.plotly/{plotly_file().name}?v={digest(plotly_file().read_bytes())}"
     styles = "".join(path.read_text("utf-8") for path in (*APP_STYLES, HOSTS / "streamlit.css"))
     data = script_json(
-        {"plotly": plotly, "lab": f"component/{__name__}.lab/", "styles": styles, "words": app_words()}
+        {
+            "plotly": plotly,
+            "lab": f"component/{__name__}.lab/",
+            "pages": PAGES,
+            "styles": styles,
+            "words": app_words(),
+        }
     )
     return f"const APP = {data};\n{bundle(HOSTS / 'streamlit.js')}\nexport default () => {{}};"

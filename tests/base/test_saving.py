@@ -8,7 +8,7 @@ import pytest
 from attention import InputError, show
 from attention.base.saving import sealed, write_own, write_page, write_table, write_whole
 from attention.cli import main
-from attention.exports import site
+from attention.site import build as site
 from tests.support import need, refusal
 
 

@@ -4,9 +4,9 @@ import pytest
 from playwright.sync_api import expect
 
 from attention.base.i18n import LANGUAGES, Translator
-from attention.exports.lecture import SHIPPED, lecture_page, shipped
-from attention.exports.slides import read_slides
-from attention.exports.views import Shown
+from attention.lectures.lecture import SHIPPED, lecture_page, shipped
+from attention.lectures.slides import read_slides
+from attention.lectures.views import BoardView
 from attention.sentence.examples import examples
 from attention.sentence.settings import View
 from attention.sentence.typed import Typed
@@ -92,7 +92,7 @@ def test_no_shipped_slide_keeps_its_claim_when_a_switch_is_flipped(give, name, l
     page = give(shipped(name, lang), lang)
     said = page.locator(".ae-current").get_by_text(Translator(lang)("present.departed"))
     for slide in read_slides(shipped(name, lang), lang):
-        if isinstance(slide.shown, Shown):
+        if isinstance(slide.shown, BoardView):
             for key, switch in (("m", "mask"), ("s", "scale")):
                 expect(said).to_be_hidden()
                 page.keyboard.press(key)

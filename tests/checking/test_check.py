@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from attention.base.i18n import LANGUAGES
-from attention.checking.code import check
+from attention.checking.check import check
 from tests import students
 from tests.support import DATA, refusal
 

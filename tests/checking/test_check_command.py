@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from attention.checking.code import process
+from attention.checking.files import process
 from attention.cli import main
 from tests import students
 from tests.commands import LEAP, LEAPING_CLOCK, STOP_CLOCK

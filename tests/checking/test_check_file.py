@@ -8,8 +8,8 @@ import sys
 import pytest
 
 import attention
-from attention.checking.code.process import outcome_of
-from attention.checking.command import STATUS
+from attention.checking.files.command import STATUS
+from attention.checking.files.process import outcome_of
 from attention.course.lab.tasks import source
 from tests import students
 from tests.support import EN, ROOT

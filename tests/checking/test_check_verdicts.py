@@ -10,7 +10,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from attention.base.i18n import LANGUAGES, catalogue
-from attention.checking.code import check
+from attention.checking.check import check
 from tests import students
 from tests.support import ROOT
 

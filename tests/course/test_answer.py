@@ -11,8 +11,8 @@ import pytest
 
 from attention.base import limits
 from attention.base.i18n import LANGUAGES
+from attention.course import PAGES
 from attention.course.answer import answer
-from attention.sentence.links import PAGES
 from attention.sentence.settings import CHOICES
 from tests.support import DATA, EN, HOSTILE, saved_by
 from tests.visitor import Visitor, upload

@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from attention.base.i18n import LANGUAGES, Translator, catalogue
+from attention.base.spreadsheet import spreadsheet
 from attention.course.exercises.catalogue import EXERCISES, answer_key, exercise
 from attention.course.exercises.marking import LESSONS, mark
 from attention.parsing.matrices import parse_matrix
-from attention.render.spreadsheet import spreadsheet
 from tests import by_hand, students
 from tests.support import EN, worked
 

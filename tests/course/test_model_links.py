@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose
 
 from attention.base.i18n import LANGUAGES
 from attention.course.answer import answer
-from attention.exports.views import open_view
+from attention.lectures.views import open_view
 from attention.pretrained import downloads, offered, store
 from attention.pretrained.packed.in_browser import InBrowser
 from tests.hub import write_tiny_bert

@@ -6,8 +6,8 @@ from numpy.testing import assert_allclose
 
 from attention import pretrained
 from attention.course.models.running import linked_head
+from attention.course.models.selection import Selection, read_selection, spell_selection
 from attention.pretrained import induction, offered
-from attention.pretrained.choice import Choice, read_choice, spell_choice
 from attention.pretrained.model import Model
 from attention.render.overview import next_tokens
 from attention.sentence.settings import Settings
@@ -36,9 +36,9 @@ def press(visitor, words):
 
 
 def test_a_choice_survives_its_link(model):
-    choice = Choice("tiny", "a b", 1, 2, generated=(5, 6), off=((0, 1), (3, 10)), experiment=True)
-    assert spell_choice(choice)["off"] == "0.1_3.10"
-    assert read_choice(spell_choice(choice), "en", []) == choice
+    choice = Selection("tiny", "a b", 1, 2, generated=(5, 6), off=((0, 1), (3, 10)), experiment=True)
+    assert spell_selection(choice)["off"] == "0.1_3.10"
+    assert read_selection(spell_selection(choice), "en", []) == choice
 
 
 def test_a_link_gives_the_head_of_the_run_that_it_names(model, tiny_gpt2):

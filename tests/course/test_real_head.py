@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from attention.pretrained import downloads, offered, supply, telling
+from attention.pretrained import downloads, featured, offered, supply
 from attention.sentence.sentence import Sentence
 from attention.sentence.typed import Typed
 from tests.hub import write_tiny_bert
@@ -19,7 +19,7 @@ def model(tmp_path, monkeypatch):
     folder = str(write_tiny_bert(tmp_path / "tiny"))
     monkeypatch.setenv("ATTENTION_MODELS", folder)
     monkeypatch.setattr(offered, "PARAPHRASE", folder)
-    assert not telling.telling_heads(folder)
+    assert not featured.featured_heads(folder)
     return offered.shared_model(folder)
 
 

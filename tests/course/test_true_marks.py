@@ -10,7 +10,7 @@ from attention.base.i18n import LANGUAGES, Translator
 from attention.course.exercises.catalogue import exercise
 from attention.course.exercises.marking import mark
 from attention.course.practice.cells import entered
-from attention.exports.homework.paper import paper
+from attention.homework.paper import paper
 from tests import by_hand, honest
 from tests.support import EN
 from tests.visitor import Visitor

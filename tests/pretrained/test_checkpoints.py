@@ -63,7 +63,7 @@ def hanging(tiny_gpt2, mirror):
 
 
 def under_way():
-    download = downloads.Download(NAME)
+    download = downloads.ModelDownload(NAME)
     while download.megabytes < 0.1 and download.active:
         time.sleep(0.01)
     assert download.active
@@ -240,7 +240,7 @@ def test_whole_numbers_are_refused_before_the_weights_download(tiny_gpt2, mirror
 
 def test_the_page_s_download_refuses_before_the_weights_too(tiny_gpt2, mirror):
     set_options(tiny_gpt2, {"model_type": "t5"})
-    download = downloads.Download(NAME)
+    download = downloads.ModelDownload(NAME)
     download.thread.join()
     assert "“t5” model" in str(download.error) and store.WEIGHTS not in mirror.asked
 
@@ -302,14 +302,14 @@ def test_a_cache_that_cannot_be_written_is_named(tiny_gpt2, mirror):
 @pytest.mark.slow
 def test_a_hung_download_is_given_up(hanging, monkeypatch):
     monkeypatch.setattr(downloads, "PATIENCE", 4)
-    download = downloads.Download(NAME)
+    download = downloads.ModelDownload(NAME)
     download.thread.join()
     assert "nothing arrived for 4 seconds" in str(download.error)
     assert not list(hanging.cache.rglob("*.incomplete"))
 
 
 def test_a_hung_download_can_be_cancelled_and_the_next_then_has_its_turn(hanging):
-    first, second = under_way(), downloads.Download(NAME)
+    first, second = under_way(), downloads.ModelDownload(NAME)
     assert second.active and second.process is None
     first.cancel()
     assert (first.active, first.error, store.is_ready(NAME)) == (False, None, False)

@@ -205,7 +205,7 @@ def test_the_reader_needs_only_numpy_and_pure_python(folder, tmp_path):
 import sys, pathlib, numpy
 before = set(sys.modules)
 from attention.pretrained.packed.reader import PackedModel, read_manifest
-import attention.pretrained.telling
+import attention.pretrained.featured
 fetch = lambda name: pathlib.Path(sys.argv[1], name).read_bytes()
 PackedModel(read_manifest(fetch("{MANIFEST}")), fetch).head("a b", 1, 0)
 print(*set(sys.modules) - before)

@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from attention import pretrained
-from attention.pretrained import induction, layers, passes, telling
+from attention.pretrained import featured, induction, layers, passes
 from attention.pretrained.labels import byte_labels
 from attention.pretrained.ranking import best_heads, head_scores
 from attention.sentence.examples import examples
@@ -67,8 +67,8 @@ def test_one_head_explains_just_the_odd_tokens_that_it_has(tmp_path, tiny_gpt2):
 
 
 def test_only_the_measured_model_has_telling_heads():
-    assert telling.opening_head("paraphrase-multilingual-MiniLM-L12-v2") == telling.HEADS[0].head
-    assert (telling.telling_heads("distilgpt2"), telling.opening_head("distilgpt2")) == ((), (0, 0))
+    assert featured.opening_head("paraphrase-multilingual-MiniLM-L12-v2") == featured.HEADS[0].head
+    assert (featured.featured_heads("distilgpt2"), featured.opening_head("distilgpt2")) == ((), (0, 0))
 
 
 def test_a_llama_head_says_that_it_is_rotated_and_shared(tmp_path):

@@ -4,10 +4,10 @@ import pytest
 from numpy.testing import assert_allclose
 
 from attention import pretrained
-from attention.pretrained import induction, offered, record, store, telling
+from attention.pretrained import featured, induction, offered, record, store
 from attention.sentence.examples import examples
 from attention.sentence.file import read_sentence
-from benchmarks.telling import MARKS, SENTENCES, measure
+from benchmarks.featured import MARKS, SENTENCES, measure
 from tests.model_cases import assert_matches
 from tests.support import cases, need_network, refusal
 
@@ -56,7 +56,7 @@ def test_the_command_regenerates_the_recorded_heads(name):
 
 
 def test_the_benchmark_reproduces_the_telling_heads():
-    assert tuple(on_fresh for _, on_fresh in measure()) == telling.HEADS
+    assert tuple(on_fresh for _, on_fresh in measure()) == featured.HEADS
 
 
 def test_no_sentence_both_chooses_and_scores_a_head():

@@ -9,9 +9,9 @@ from urllib.parse import parse_qsl
 
 import pytest
 
+from attention.base.spreadsheet import spreadsheet
 from attention.render.payload import positions, sides
 from attention.render.scripts import rules
-from attention.render.spreadsheet import spreadsheet
 from attention.sentence.settings import Settings, View, differences, read_view
 from tests.support import cases, need
 

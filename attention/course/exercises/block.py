@@ -12,7 +12,7 @@ from attention.course.exercises.exercise import (
     Exercise,
     Matrix,
     Part,
-    Table,
+    Working,
     shows_its_slips,
     whole_numbers,
 )
@@ -38,7 +38,7 @@ def draw(rng: Random, variant: int) -> Exercise | None:
         Part(Matrix("Y", h + mlp(h), tokens), slips=of_y),
     ]
 
-    def solution(t: Translator) -> list[Table]:
+    def solution(t: Translator) -> list[Working]:
         stages = {
             "H = X + A": h,
             "H W₁": h @ up,

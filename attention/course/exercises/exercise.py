@@ -10,14 +10,14 @@ import numpy as np
 
 from attention.base.arrays import Floats
 from attention.base.i18n import Translator
-from attention.checking.question import Question
+from attention.checking.answers.question import Question
 
 TOKENS = tuple("ABCDEF")
 ROOM = 0.006  # around an answer that needs no rounding on the way
 SLIP_ROOM = 0.06  # around a slip's, which may be given to one decimal
 
 Form = Literal["numbers", "mask", "count", "shape", "choice"]
-Table = tuple[list[str], list[list[str]], str]  # a header, the rows and a caption
+Working = tuple[list[str], list[list[str]], str]  # a header, the rows and a caption
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +48,7 @@ class Exercise:
     lesson: str
     given: Sequence[Matrix]
     parts: Sequence[Part]
-    solution: Callable[[Translator], list[Table]]  # the hand arithmetic
+    solution: Callable[[Translator], list[Working]]  # the hand arithmetic
     blanks: Mapping[str, int]  # the numbers in its words
 
     def words(self, key: str, t: Translator) -> str:

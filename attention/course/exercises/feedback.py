@@ -6,8 +6,8 @@ import numpy as np
 
 from attention.base.i18n import Translator
 from attention.base.text import short
-from attention.checking.causes import Cause
-from attention.checking.diagnosis import Diagnosis
+from attention.checking.answers.causes import Cause
+from attention.checking.answers.diagnosis import Diagnosis
 from attention.render.heatmap import SOFT, Heatmap, Panel, magnitude
 
 

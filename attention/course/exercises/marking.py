@@ -11,10 +11,10 @@ from attention.base import limits
 from attention.base.arrays import Floats
 from attention.base.errors import InputError, excerpt
 from attention.base.i18n import Translator
-from attention.checking.causes import Answer, Cause
-from attention.checking.diagnosis import Diagnosis, examine, spelled
-from attention.checking.question import decimals_of
-from attention.checking.rounding import range_of
+from attention.checking.answers.causes import Answer, Cause
+from attention.checking.answers.diagnosis import Diagnosis, examine, spelled
+from attention.checking.answers.question import decimals_of
+from attention.checking.answers.rounding import range_of
 from attention.checking.slips import SHORTCUTS, SLIPS
 from attention.course.exercises.exercise import ROOM, SLIP_ROOM, Exercise, Part
 from attention.course.exercises.feedback import explained

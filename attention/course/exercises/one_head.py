@@ -9,9 +9,17 @@ import numpy as np
 from attention import masks
 from attention.base.arrays import Mask
 from attention.base.i18n import Translator
-from attention.checking.question import Question
+from attention.checking.answers.question import Question
 from attention.checking.slips import UNLIKELY_BY_HAND, Slip, wrong_masks
-from attention.course.exercises.exercise import TOKENS, Exercise, Matrix, Part, Table, distinct, whole_numbers
+from attention.course.exercises.exercise import (
+    TOKENS,
+    Exercise,
+    Matrix,
+    Part,
+    Working,
+    distinct,
+    whole_numbers,
+)
 from attention.course.exercises.working import row_by_row
 
 OF_SCORES = ("no-scaling", "divided-by-d", "qk-swapped")
@@ -33,7 +41,7 @@ def causal_mask(rng: Random, variant: int) -> Exercise:
     wrong = {slip: mask.astype(float) for slip, mask in wrong_masks(allowed).items()}
     part = Part(Matrix("mask", allowed.astype(float), tokens, tokens), "mask", wrong, hint=1)
 
-    def solution(t: Translator) -> list[Table]:
+    def solution(t: Translator) -> list[Working]:
         rows = [[t("practice.row", row=i), ", ".join(map(str, range(i + 1)))] for i in range(n)]
         return [(["", t("practice.allowed_keys")], rows, "")]
 

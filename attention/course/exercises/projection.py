@@ -11,7 +11,7 @@ from attention.course.exercises.exercise import (
     Exercise,
     Matrix,
     Part,
-    Table,
+    Working,
     one_of,
     shows_its_slips,
     whole_numbers,
@@ -38,7 +38,7 @@ def draw(rng: Random, variant: int) -> Exercise | None:
     score = Matrix("score", (q[i] @ k[j]).reshape(1, 1), [tokens[i]], [tokens[j]])
     parts.append(Part(score, slips={name: value.reshape(1, 1) for name, value in slips.items()}))
 
-    def solution(t: Translator) -> list[Table]:
+    def solution(t: Translator) -> list[Working]:
         header, tables = ["", *(t("practice.column", column=c) for c in range(2))], []
         for name in "QKV":
             rows = [[t("practice.row", row=r), *(_products(x[r], c) for c in w[name].T)] for r in range(3)]

@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 
 from attention.base.errors import InputError
-from attention.checking.diagnosis import fills
+from attention.checking.answers.diagnosis import fills
 from attention.parsing.cells import Options, Reading, plain
 from attention.parsing.matrices import read_matrix
 

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from attention.base.i18n import Translator
 from attention.base.text import number
-from attention.checking.diagnosis import spelled
+from attention.checking.answers.diagnosis import spelled
 from attention.course.exercises.exercise import Exercise, Form, Matrix, Part, shows_its_slips
 
 

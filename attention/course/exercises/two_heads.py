@@ -4,14 +4,14 @@ from random import Random
 
 from attention import masks
 from attention.base.i18n import Translator
-from attention.checking.question import Question
+from attention.checking.answers.question import Question
 from attention.checking.slips import UNLIKELY_BY_HAND, Slip
 from attention.course.exercises.exercise import (
     TOKENS,
     Exercise,
     Matrix,
     Part,
-    Table,
+    Working,
     distinct,
     shows_its_slips,
     whole_numbers,
@@ -45,7 +45,7 @@ def draw(rng: Random, variant: int) -> Exercise | None:
     if not (shows_its_slips(keys) and distinct(tables, rooms)):
         return None
 
-    def worked(head: int, t: Translator) -> Table:
+    def worked(head: int, t: Translator) -> Working:
         caption = t("exercise.two-heads.worked", head=head, first=2 * head, last=2 * head + 1)
         return row_by_row(question, t, head, caption)
 

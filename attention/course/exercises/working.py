@@ -5,12 +5,12 @@ import numpy as np
 from attention.base.arrays import Floats
 from attention.base.i18n import Translator
 from attention.base.text import number, short
-from attention.checking.question import Question
+from attention.checking.answers.question import Question
 from attention.core import attend
-from attention.course.exercises.exercise import Table
+from attention.course.exercises.exercise import Working
 
 
-def row_by_row(question: Question, t: Translator, head: int = 0, caption: str = "") -> Table:
+def row_by_row(question: Question, t: Translator, head: int = 0, caption: str = "") -> Working:
     q, k, v = (x[head] for x in question.vectors)
     trace = attend(q, k, v, question.allowed)
     header = ["", t("practice.allowed_keys"), "q · k", "÷ √d", "exp", t("practice.weights")]

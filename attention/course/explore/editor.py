@@ -3,8 +3,11 @@
 from attention.base import limits
 from attention.base.errors import InputError, excerpt
 from attention.base.text import label, numbered
+from attention.course.explore import own_weights
+from attention.course.explore.draft import Draft
 from attention.course.matrix_box import matrix_box
 from attention.course.screen import Visit
+from attention.course.state import refusal
 from attention.parsing.box import ANSWER, VECTORS
 from attention.render.blocks import (
     Button,
@@ -22,11 +25,9 @@ from attention.render.blocks import (
     problem,
     row,
 )
-from attention.sentence import grid, tensors
-from attention.sentence.draft import Draft
+from attention.sentence import grid
 from attention.sentence.pasted import is_same
 from attention.sentence.sentence import Sentence
-from attention.sentence.state import refusal
 
 ROWS, COLUMNS = 32, 16  # how much of a grid is shown at a time
 MOST_PROBLEMS = 3
@@ -136,7 +137,7 @@ def _file(visit: Visit) -> list[Shown]:
 
 def _weights(visit: Visit, draft: Draft, has_weights: bool) -> list[Shown]:
     t, state = visit.t, visit.state
-    stack, head = tensors.stack_in(state), tensors.head_in(state)
+    tensors, head = own_weights.tensors_in(state), own_weights.head_in(state)
     upload: list[Shown] = [
         plain(t("weights.upload", limit=limits.MEGABYTES), "note"),
         Upload("weights.arrays", t("paste.browse")),
@@ -146,14 +147,14 @@ def _weights(visit: Visit, draft: Draft, has_weights: bool) -> list[Shown]:
         columns(pasted, [*_names(visit, "weights"), *upload], name="weights"),
         problem(refusal(state, "weights", t) or (head if isinstance(head, InputError) else None), t),
     ]
-    if stack is None:
+    if tensors is None:
         return blocks
     file = excerpt(state.get("weights.arrays", "").partition("\n")[0])
-    shapes = ", ".join(f"{x.name} {x.described}" for x in stack.arrays.values())
+    shapes = ", ".join(f"{x.name} {x.described}" for x in tensors.arrays.values())
     counters = []
-    for axis, count in zip(tensors.AXES, stack.shape, strict=False):
+    for axis, count in zip(own_weights.AXES, tensors.shape, strict=False):
         name = f"weights.{axis}"
-        title = t("weights.lone" if axis == "head" and stack.lone_axis else name)
+        title = t("weights.lone" if axis == "head" and tensors.lone_axis else name)
         counters.append(
             Counter(name, title, visit.read(name, range(count), 0), 0, count - 1) if count > 1 else None
         )

@@ -5,10 +5,12 @@ from dataclasses import replace
 from attention.base.errors import InputError
 from attention.base.i18n import Translator
 from attention.base.text import label
-from attention.course.explore import real
+from attention.course.explore import own_weights, real
+from attention.course.explore.draft import Draft
 from attention.course.explore.editor import editor
 from attention.course.explore.steps import named
 from attention.course.screen import Files, Screen, Visit, board, board_files
+from attention.course.state import keep_view, refusal, under
 from attention.pretrained.supply import Found, Missing
 from attention.render.blocks import (
     Board,
@@ -23,16 +25,14 @@ from attention.render.blocks import (
     problem,
     row,
 )
+from attention.render.heads import payloads
 from attention.render.show import page_of
-from attention.render.stacked import payloads
 from attention.render.tables import Tables
-from attention.sentence import tensors, typed
-from attention.sentence.draft import Draft
+from attention.sentence import typed
 from attention.sentence.examples import examples
-from attention.sentence.links import OWN, base_view, keep_view
+from attention.sentence.links import OWN, base_view
 from attention.sentence.settings import read_view
-from attention.sentence.stack import Stack
-from attention.sentence.state import refusal, under
+from attention.tensors.arrays import Tensors
 
 SHOWN = "/"  # the picker's entry for a sentence that is no example; no file can have this name
 TOUR = {"row": "", "mask": "", "scale": "", "stage": "output"}
@@ -40,8 +40,8 @@ TOUR = {"row": "", "mask": "", "scale": "", "stage": "output"}
 
 def screen(visit: Visit) -> Screen:
     t, state, outcome = visit.t, visit.state, real.real_head(visit)
-    head = tensors.head_in(under(state, "shown."))
-    weights = head if isinstance(head, Stack) else None
+    head = own_weights.head_in(under(state, "shown."))
+    weights = head if isinstance(head, Tensors) else None
     if isinstance(outcome, Missing | InputError) and not weights:
         return _without_numbers(visit, outcome)
     found = outcome if isinstance(outcome, Found) else None
@@ -96,7 +96,7 @@ def _way_back(visit: Visit) -> Shown:
     return row(plain(visit.t("own.replaced"), "note"), restore, name="replaced")
 
 
-def _board(visit: Visit, draft: Draft, weights: Stack | None) -> tuple[Board, Files]:
+def _board(visit: Visit, draft: Draft, weights: Tensors | None) -> tuple[Board, Files]:
     link = named(visit)
     if weights:
         tables = Tables()

@@ -13,11 +13,13 @@ import numpy as np
 
 from attention.base.errors import InputError, excerpt
 from attention.base.i18n import LANGUAGES, Translator
+from attention.course.explore.draft import SOURCES
 from attention.course.screen import Visit
-from attention.pretrained.choice import offered_name
+from attention.course.state import State, forget
+from attention.pretrained.featured import FeaturedHead, featured_heads, opening_head
+from attention.pretrained.offered import offered_name
 from attention.pretrained.run import Head
 from attention.pretrained.supply import Found, Missing
-from attention.pretrained.telling import TellingHead, opening_head, telling_heads
 from attention.render.blocks import (
     Button,
     Choice,
@@ -31,10 +33,8 @@ from attention.render.blocks import (
     problem,
     row,
 )
-from attention.sentence.draft import SOURCES
 from attention.sentence.links import typed_origin
 from attention.sentence.settings import CHOICES, Settings
-from attention.sentence.state import State, forget
 from attention.sentence.typed import Typed
 
 NAMES = ("model", "layer", "head")
@@ -119,7 +119,7 @@ def real_head(visit: Visit) -> Real:
 def complete_view(visit: Visit, found: Found) -> None:
     """Choose the row and the mask, where that was left until the head had arrived."""
     if visit.state.pop("seek", ""):
-        visit.state["row"] = str(_telling_row(visit, found))
+        visit.state["row"] = str(_featured_row(visit, found))
     if visit.state.pop("trained_mask", ""):
         visit.state["mask"] = found.mask
 
@@ -137,12 +137,12 @@ def linked_view(state: State) -> dict[str, str]:
     return view
 
 
-def _telling_row(visit: Visit, found: Found) -> int:
+def _featured_row(visit: Visit, found: Found) -> int:
     """A row worth seeing: the last pronoun on the pronouns' head, and otherwise the token that looks hardest
     at another word.
     """
     tokens, weights = found.sentence.tokens, Settings(found.mask).run(found.sentence).weights
-    habits = [x.habit for x in telling_heads(visit.state["model"]) if x.head == chosen(visit)]
+    habits = [x.habit for x in featured_heads(visit.state["model"]) if x.head == chosen(visit)]
     pronouns = [i for i, token in enumerate(tokens) if token.strip().lower() in PRONOUNS]
     if pronouns and "pronoun" in habits:
         return pronouns[-1]
@@ -202,17 +202,17 @@ def _shortened(error: InputError, name: str) -> InputError:
 def _heads(visit: Visit, found: Found) -> Shown:
     t, link, (layer, head) = visit.t, origin(visit), chosen(visit)
     view = linked_view(visit.state)
-    heads = {f"{x.head[0]}.{x.head[1]}": x for x in telling_heads(link["model"])}
+    heads = {f"{x.head[0]}.{x.head[1]}": x for x in featured_heads(link["model"])}
     names = {
         key: t("real.habit", name=t(f"real.{x.habit}.name"), hits=x.hits, tries=x.tries)
         for key, x in heads.items()
     }
-    telling = heads.get(f"{layer}.{head}")
+    featured = heads.get(f"{layer}.{head}")
     habit = Choice(
         "habit",
-        t("real.tends" if telling else "real.other"),
+        t("real.tends" if featured else "real.other"),
         names,
-        f"{layer}.{head}" if telling else None,
+        f"{layer}.{head}" if featured else None,
         "menu",
         labelled=False,
     )
@@ -223,11 +223,11 @@ def _heads(visit: Visit, found: Found) -> Shown:
         Button("model", t("real.back"), "", style="plain"),
         Link(t("real.models"), "models", link | view, name="to_models") if visit.models.on_server else None,
     )
-    notes = [_record(telling, t) if telling else "", t("real.caution")]
+    notes = [_record(featured, t) if featured else "", t("real.caution")]
     return Group([controls, plain(" ".join(filter(None, notes)), "note")], name="real_head")
 
 
-def _record(telling: TellingHead, t: Translator) -> str:
-    scores = {lang: "{}/{}".format(*telling.scores[lang]) for lang in LANGUAGES}
-    counts = {"hits": telling.hits, "tries": telling.tries, "misses": telling.tries - telling.hits}
-    return t("real.record", rule=t(f"real.{telling.habit}.rule"), **counts, **scores)
+def _record(featured: FeaturedHead, t: Translator) -> str:
+    scores = {lang: "{}/{}".format(*featured.scores[lang]) for lang in LANGUAGES}
+    counts = {"hits": featured.hits, "tries": featured.tries, "misses": featured.tries - featured.hits}
+    return t("real.record", rule=t(f"real.{featured.habit}.rule"), **counts, **scores)

@@ -6,18 +6,18 @@ from collections.abc import Mapping
 from attention.base import limits
 from attention.base.errors import InputError
 from attention.course import unplaced
-from attention.course.explore import real
+from attention.course.explore import own_weights, real, rows
+from attention.course.explore.draft import SOURCES, Draft
 from attention.course.screen import Visit
+from attention.course.state import State, file_in, fill_box, forget, keep_view, refuse, under
 from attention.parsing.box import ANSWER, VECTORS
 from attention.pretrained.supply import Found
-from attention.sentence import grid, rows, tensors
-from attention.sentence.draft import SOURCES, Draft
+from attention.sentence import grid
 from attention.sentence.examples import examples, opened_with
-from attention.sentence.links import OWN, base_view, fits_link, keep_view, linked_sentence, view_from
+from attention.sentence.links import OWN, base_view, fits_link, linked_sentence, view_from
 from attention.sentence.sentence import Sentence
 from attention.sentence.settings import CHOICES
-from attention.sentence.stack import Stack
-from attention.sentence.state import State, file_in, fill_box, forget, refuse, under
+from attention.tensors.arrays import Tensors
 
 # Steps that change the view, and no input.
 SEEN_ONLY = (*CHOICES, "editor", "mode", "first_row", "first_column")
@@ -145,23 +145,23 @@ def _weights(draft: Draft, name: str, value: str) -> None:
 
     The board shows the last input that gave weights, which is copied under `shown.`.
     """
-    state, axes = draft.state, [f"weights.{axis}" for axis in tensors.AXES]
+    state, axes = draft.state, [f"weights.{axis}" for axis in own_weights.AXES]
     forget(state, "refused.weights")
     if name.startswith("weights.table"):
         fill_box(state, "weights.table", name, value, ANSWER)
-        if tensors.stack_in({x: text for x, text in state.items() if x != "weights.arrays"}) is None:
+        if own_weights.tensors_in({x: text for x, text in state.items() if x != "weights.arrays"}) is None:
             return
         forget(state, "weights.arrays", *axes)
     elif name == "weights.arrays":
-        tensors.stack_in({name: value})
+        own_weights.tensors_in({name: value})
         forget(state, *axes)
         state[name] = value
     elif name in (*axes, "weights.tokens", "weights.queries"):
         state[name] = value
 
-    head = tensors.head_in(state)
+    head = own_weights.head_in(state)
     if isinstance(head, Sentence):  # with Q, K and V it is a sentence like any other
         draft.follow(head, {})
-    elif isinstance(head, Stack):
+    elif isinstance(head, Tensors):
         forget(state, "shown")
         state |= {f"shown.weights.{x}": text for x, text in under(state, "weights.").items()}

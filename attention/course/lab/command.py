@@ -11,12 +11,12 @@ from typing import Any
 from attention.base.errors import InputError
 from attention.base.i18n import Translator
 from attention.base.saving import read_limited
-from attention.checking.code.process import GIGABYTES, Job, Outcome, run_apart
-from attention.checking.code.report import Report, printable
-from attention.checking.code.running import Failure
-from attention.checking.code.source import is_notebook, load, notebook_imports
-from attention.checking.command import STATUS, print_outcome
-from attention.course.lab.grading import Verdict, grade, grade_source
+from attention.checking.files.command import STATUS, print_outcome
+from attention.checking.files.process import GIGABYTES, Job, Outcome, run_apart
+from attention.checking.files.source import is_notebook, load, notebook_imports
+from attention.checking.judging.report import Report, printable
+from attention.checking.judging.running import Failure
+from attention.course.lab.grading import Grade, grade, grade_source
 from attention.course.lab.tasks import SECONDS, TASKS
 
 SCRIPT_GIGABYTES = 1  # a script needs only NumPy, while a notebook may load PyTorch
@@ -38,7 +38,7 @@ def graded(file: Path, task: str, options: dict[str, Any]) -> Outcome:
     return Outcome("right" if report.passed else "wrong", f"{printable(verdict.printed)}{report}")
 
 
-def _of_script(file: Path, task: str) -> Verdict:
+def _of_script(file: Path, task: str) -> Grade:
     try:
         source = decode_source(read_limited(file))  # as Python itself reads it
     except (SyntaxError, UnicodeError):
@@ -46,13 +46,13 @@ def _of_script(file: Path, task: str) -> Verdict:
     return grade_source(task, source)
 
 
-def _of_notebook(file: Path, task: str) -> Verdict:
+def _of_notebook(file: Path, task: str) -> Grade:
     """Only what the task's function needs is run, as other cells may hold unfinished tasks."""
     name = TASKS[task].function
     try:
         function, _ = load(file, name)
     except Failure as failure:
-        return Verdict(task, Report(name, "en", findings=(failure.message,), line=failure.line))
+        return Grade(task, Report(name, "en", findings=(failure.message,), line=failure.line))
     on_arrays = _tried(task, function, torch=False)
     if on_arrays.report.passed or "torch" not in notebook_imports(file, name):
         return on_arrays
@@ -62,12 +62,12 @@ def _of_notebook(file: Path, task: str) -> Verdict:
     return max(_tried(task, function, torch=True), on_arrays, key=_progress)
 
 
-def _tried(task: str, function: Any, torch: bool) -> Verdict:
+def _tried(task: str, function: Any, torch: bool) -> Grade:
     with redirect_stdout(io.StringIO()) as printed:
         report = grade(task, function, torch=torch)
-    return Verdict(task, report, printed=printed.getvalue())
+    return Grade(task, report, printed=printed.getvalue())
 
 
-def _progress(verdict: Verdict) -> tuple[bool, bool, int]:
+def _progress(verdict: Grade) -> tuple[bool, bool, int]:
     line = verdict.report.line  # of an exception
     return verdict.report.passed, line is None, line or 0

@@ -9,11 +9,11 @@ import numpy as np
 
 from attention.base.errors import InputError, excerpt
 from attention.base.i18n import LANGUAGES
-from attention.checking.code.example import Example, Table, table
-from attention.checking.code.report import Report
-from attention.checking.code.running import Failure, Message, say
+from attention.checking.judging.example import Example, MarkedTable, table
+from attention.checking.judging.report import Report
+from attention.checking.judging.running import Failure, Message, say
 from attention.course.lab.marking import cache, causal, heads, padding, softmax
-from attention.course.lab.marking.attempt import Attempt, Code, Fault, Input, Picture, tables
+from attention.course.lab.marking.attempt import Attempt, Input, Picture, StudentCode, TaskFault, tables
 from attention.course.lab.marking.stages import Probe
 from attention.course.lab.running import FILE, Prints, defined, listening
 from attention.course.lab.tasks import TASKS
@@ -26,7 +26,7 @@ Heard = Callable[[str], object]
 
 
 @dataclass(frozen=True, eq=False)
-class Verdict:
+class Grade:
     task: str
     report: Report
     given: Input | None = None  # the input that is shown with the verdict
@@ -43,14 +43,14 @@ def grade(task: str, function: Callable[..., Any], *, torch: bool = False, lang:
         raise InputError("check_language", lang=excerpt(lang), languages=", ".join(LANGUAGES))
     if not callable(function):
         raise InputError("check_not_code", kind=type(function).__name__)
-    code = Code(function, _tensor) if torch else Code(function)
+    code = StudentCode(function, _tensor) if torch else StudentCode(function)
     file = getattr(getattr(function, "__code__", None), "co_filename", "")
     verdict = _graded(choose("task", task, list(TASKS)), code, file, lambda text: None)
     print(verdict.printed, end="")
     return replace(verdict.report, lang=lang)
 
 
-def grade_source(task: str, source: str, heard: Heard = lambda text: None) -> Verdict:
+def grade_source(task: str, source: str, heard: Heard = lambda text: None) -> Grade:
     """Run a student's source and grade it. `heard` receives what the code prints, while it runs."""
     name, prints = TASKS[task].function, Prints(heard)
     with np.printoptions():  # print options that the student's code sets must not outlast this run
@@ -62,38 +62,34 @@ def grade_source(task: str, source: str, heard: Heard = lambda text: None) -> Ve
                 raise Failure(_signature(task))
         except Failure as failure:
             findings = (failure.message, *failure.given)
-            return Verdict(
-                task, Report(name, "en", findings=findings, line=failure.line), printed=prints.text
-            )
-        verdict = _graded(task, Code(function), FILE, lambda text: heard(prints.text + text))
+            return Grade(task, Report(name, "en", findings=findings, line=failure.line), printed=prints.text)
+        verdict = _graded(task, StudentCode(function), FILE, lambda text: heard(prints.text + text))
     return replace(verdict, printed=prints.text + verdict.printed)
 
 
-def _graded(task: str, code: Code, file: str, heard: Heard) -> Verdict:
+def _graded(task: str, code: StudentCode, file: str, heard: Heard) -> Grade:
     report = Report(TASKS[task].function, "en")
     attempts = [_attempt(code, given, file, heard) for given in MARKING[task].inputs()]
     first = next((x for x in attempts if not x.passed), None)
     if not first:
         report = replace(report, results={x.given.name: True for x in attempts})
-        return Verdict(
-            task, report, attempts[0].given, _weights(task, code, attempts[0]), attempts[0].printed
-        )
+        return Grade(task, report, attempts[0].given, _weights(task, code, attempts[0]), attempts[0].printed)
     if failure := first.failure:
         never_ran = failure.message.key == "check.raised"
         findings = (failure.message, *failure.given, *[_signature(task)] * never_ran)
         report = replace(report, stage=failure.stage, findings=findings, line=failure.line)
         report = replace(report, example=_example(first.given))
-        return Verdict(task, report, first.given, printed=first.printed)
+        return Grade(task, report, first.given, printed=first.printed)
 
     fault = _fault(task, code, attempts, first)
     shown = fault.attempt
     picture = fault.picture if fault.picture and fault.picture.wrong.any() else shown.picture()
     report = replace(report, stage=fault.stage, findings=fault.findings, right=fault.right)
     report = replace(report, example=_example(shown.given, picture))
-    return Verdict(task, report, shown.given, picture, shown.printed)
+    return Grade(task, report, shown.given, picture, shown.printed)
 
 
-def _attempt(code: Code, given: Input, file: str, heard: Heard) -> Attempt:
+def _attempt(code: StudentCode, given: Input, file: str, heard: Heard) -> Attempt:
     prints = Prints(heard)
     try:
         with listening(prints, file):
@@ -103,22 +99,22 @@ def _attempt(code: Code, given: Input, file: str, heard: Heard) -> Attempt:
         return Attempt(given, failure=failure, printed=prints.text)
 
 
-def _fault(task: str, code: Code, attempts: list[Attempt], first: Attempt) -> Fault:
+def _fault(task: str, code: StudentCode, attempts: list[Attempt], first: Attempt) -> TaskFault:
     """Explain the first failed attempt. A stage is named only if it was measured."""
     got, wanted = first.got[0], next(iter(first.given.wanted.values()))
     with suppress(Failure), np.errstate(all="ignore"):  # the code may raise on the inputs that measure it
         if first.misses(code.probe(first.given)).any():
-            return Fault(first, None, (Message("lab.unsteady"),))
+            return TaskFault(first, None, (Message("lab.unsteady"),))
         if first is attempts[0] and not got.any():
-            return Fault(first, None, (Message("lab.zeros"),))
+            return TaskFault(first, None, (Message("lab.zeros"),))
         if first.misses(wanted).any() and np.abs(got - wanted).max() < NEAR:
-            return Fault(first, None, (Message("lab.near"),))
+            return TaskFault(first, None, (Message("lab.near"),))
         if fault := MARKING[task].fault(code, attempts):
             return fault
-    return Fault(first, None, (Message("lab.differs"),))
+    return TaskFault(first, None, (Message("lab.differs"),))
 
 
-def _weights(task: str, code: Code, attempt: Attempt) -> Picture:
+def _weights(task: str, code: StudentCode, attempt: Attempt) -> Picture:
     if case := attempt.given.case:
         with suppress(Failure), np.errstate(all="ignore"):
             if picture := Probe(code, MARKING[task].as_input).picture(case):
@@ -132,7 +128,7 @@ def _signature(task: str) -> Message:
 
 def _example(given: Input, picture: Picture | None = None) -> Example:
     """The failing input and its result, for a terminal or a notebook."""
-    groups: list[tuple[list[Message], list[Table]]] = []
+    groups: list[tuple[list[Message], list[MarkedTable]]] = []
     for name, value in given.arguments.items():
         array = np.asarray(value)
         parts = {f"{name}[{i}]": x for i, x in enumerate(array)} if array.ndim > 2 else {name: array}

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from attention.base.errors import excerpt
-from attention.checking.code.running import Failure, Message, place, say
+from attention.checking.judging.running import Failure, Message, place, say
 
 FILE = "<lab>"
 MOST_LINES, MOST_CHARACTERS = 60, 4_000  # limits on what one call prints

@@ -10,14 +10,14 @@ import numpy as np
 from attention.base.i18n import Translator
 from attention.base.text import number, render
 from attention.course import path
-from attention.course.lab.grading import Verdict
+from attention.course.lab.grading import Grade
 from attention.course.lab.marking.attempt import Input, Picture
 from attention.course.lab.tasks import TASKS
 from attention.render.blocks import Code, Download, Fold, Group, Plots, Shown, Text, plain
 from attention.render.heatmap import Heatmap, magnitude, weights_heatmap
 
 
-def blocks(verdict: Verdict, t: Translator) -> list[Shown]:
+def blocks(verdict: Grade, t: Translator) -> list[Shown]:
     report, given = verdict.report, verdict.given
     wants_torch = any(x.key == "lab.no_torch" for x in report.findings)
     tried = given and t("lab.input", case=t(f"check.case.{given.name}"))
@@ -33,7 +33,7 @@ def blocks(verdict: Verdict, t: Translator) -> list[Shown]:
     ]
 
 
-def _summary(verdict: Verdict, t: Translator) -> Text:
+def _summary(verdict: Grade, t: Translator) -> Text:
     report = verdict.report
     findings = [x.text(t) for x in report.findings]
     if report.passed:

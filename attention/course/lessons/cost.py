@@ -25,7 +25,7 @@ TILE = 2
 
 
 @dataclass(frozen=True)
-class Model:
+class ModelSizes:
     name: str
     layers: int
     heads: int
@@ -48,9 +48,9 @@ class Model:
 
 
 MODELS = {
-    "gpt2": Model("GPT-2 small", layers=12, heads=12, kv_heads=12, d=64, longest=1024),
-    "llama2": Model("Llama 2 7B", layers=32, heads=32, kv_heads=32, d=128, longest=4096),
-    "llama3": Model("Llama 3 8B", layers=32, heads=32, kv_heads=8, d=128, longest=8192),
+    "gpt2": ModelSizes("GPT-2 small", layers=12, heads=12, kv_heads=12, d=64, longest=1024),
+    "llama2": ModelSizes("Llama 2 7B", layers=32, heads=32, kv_heads=32, d=128, longest=4096),
+    "llama3": ModelSizes("Llama 3 8B", layers=32, heads=32, kv_heads=8, d=128, longest=8192),
 }
 
 

@@ -23,7 +23,7 @@ STORIES = 8  # how many different sentences the student can ask for
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
+class CachedStep:
     ids: list[int]  # the input so far
     keys: Floats  # (len(ids), d)  the cache
     values: Floats
@@ -32,7 +32,7 @@ class Step:
     probability: float
 
 
-def generate_steps(p: Parameters, language: Grammar, seed: int = 0) -> list[Step]:
+def generate_steps(p: Parameters, language: Grammar, seed: int = 0) -> list[CachedStep]:
     rng = np.random.default_rng(seed)
     ids, steps = [language.words.index(START)], []
     keys = values = np.empty((0, len(p["k"])))
@@ -42,18 +42,18 @@ def generate_steps(p: Parameters, language: Grammar, seed: int = 0) -> list[Step
         trace = attend(x @ p["q"], keys, values)  # no mask: the future is not in the cache
         probabilities = softmax((x + trace.output) @ p["out"])[0]  # (words,)
         chosen = int(rng.choice(len(probabilities), p=probabilities))
-        steps.append(Step(ids, keys, values, trace.weights[0], chosen, float(probabilities[chosen])))
+        steps.append(CachedStep(ids, keys, values, trace.weights[0], chosen, float(probabilities[chosen])))
         if language.words[chosen] == END:
             break
         ids = [*ids, chosen]
     return steps
 
 
-def stacked_rows(steps: list[Step]) -> Floats:
+def stacked_rows(steps: list[CachedStep]) -> Floats:
     return np.array([np.pad(step.row, (0, len(steps) - len(step.row))) for step in steps])
 
 
-def parallel_rows(p: Parameters, steps: list[Step]) -> Floats:
+def parallel_rows(p: Parameters, steps: list[CachedStep]) -> Floats:
     return forward(p, np.array(steps[-1].ids), causal=True).trace.weights
 
 

@@ -20,7 +20,7 @@ from attention.sentence.settings import SWITCH, spell
 
 T = TypeVar("T")
 # One position of a slider; given as a text, a number keeps one spelling in links.
-Stop = TypeVar("Stop", int, str)
+Value = TypeVar("Value", int, str)
 SOFT = 1.8  # a colour scale this much too wide stays pale, so that red outlines show on it
 
 
@@ -80,7 +80,9 @@ class Lesson:
         value = self.read(name, list(options), next(iter(options)) if default is None else default)
         return value, Choice(name, label or self.text(name), options, value, **style)
 
-    def slider(self, name: str, stops: Sequence[Stop], default: Stop, label: str = "") -> tuple[Stop, Shown]:
+    def slider(
+        self, name: str, stops: Sequence[Value], default: Value, label: str = ""
+    ) -> tuple[Value, Shown]:
         return self.choice(name, {x: short(float(x)) for x in stops}, default, label, style="slider")
 
     def switch(self, name: str) -> tuple[bool, Switch]:

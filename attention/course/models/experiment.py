@@ -1,4 +1,4 @@
-r"""The guided experiment on the Models page.
+"""The guided experiment on the Models page.
 
 It stores no step of its own: the heads that are off show how far the visitor has come, so a link reopens it.
 Every number and verdict comes from the model's passes.
@@ -9,8 +9,8 @@ from dataclasses import replace
 
 from attention.base.i18n import Translator
 from attention.base.text import label, render
+from attention.course.models.selection import Selection, spell_heads
 from attention.pretrained import induction, offered, passes
-from attention.pretrained.choice import Choice, spell_heads
 from attention.pretrained.induction import Setup
 from attention.pretrained.model import Model, short_name
 from attention.pretrained.passes import Pass, Waiting
@@ -19,12 +19,12 @@ from attention.render.blocks import Button, Group, Shown, Text, row
 from attention.render.overview import chance
 
 
-def offer(choice: Choice, model: Model, t: Translator) -> Shown:
+def offer(selection: Selection, model: Model, t: Translator) -> Shown:
     """The button that starts the experiment, on the chosen model if that predicts a next token, or else on
     distilgpt2.
     """
-    name = choice.model if model.generates else short_name(offered.GPT2)
-    is_open = choice.experiment and model.generates
+    name = selection.model if model.generates else short_name(offered.GPT2)
+    is_open = selection.experiment and model.generates
     return (
         Button("experiment", t("experiment.start"), name)
         if name in offered.offered() and not is_open

@@ -7,47 +7,47 @@ from attention.base.errors import InputError, excerpt
 from attention.base.i18n import Translator, catalogue
 from attention.course.models import experiment, panels
 from attention.course.models.running import head_of, opening_head, passing, refusal
+from attention.course.models.selection import Selection, read_selection, spell_selection
 from attention.course.models.steps import RANKING, RUN, ready_model, take_text
 from attention.course.screen import Screen, Visit, board, board_files
+from attention.course.state import forget, keep_view
 from attention.pretrained import downloads, offered, passes, store
-from attention.pretrained.choice import Choice, read_choice, spell_choice
 from attention.pretrained.model import Model, short_name
 from attention.render import blocks
 from attention.render.blocks import Button, Field, Progress, Shown, problem, prose, row
 from attention.sentence.examples import RECORDED, default_example, examples
-from attention.sentence.links import OWN, fits_link, keep_view, view_from
+from attention.sentence.links import OWN, fits_link, view_from
 from attention.sentence.settings import CHOICES, View, own_view
-from attention.sentence.state import forget
 
 
 def screen(visit: Visit) -> Screen:
-    t, state, choice = visit.t, visit.state, read_choice(visit.state, visit.t.lang, [])
+    t, state, selection = visit.t, visit.state, read_selection(visit.state, visit.t.lang, [])
     above: list[Shown]
     if not offered.offered():
         above = [prose(t("error.model_none_offered"))]
-    elif not choice.model:
+    elif not selection.model:
         not_offered = InputError("model_not_offered", model=excerpt(state["model"], 100))
-        above = [row(*_choices(visit, choice), name="choices"), problem(not_offered, t)]
+        above = [row(*_choices(visit, selection), name="choices"), problem(not_offered, t)]
     else:
         refused = None
         try:
-            if "example" not in state and (model := ready_model(choice.model)):
+            if "example" not in state and (model := ready_model(selection.model)):
                 return _live(visit, model)
         except InputError as error:  # a damaged file has just been deleted, and is offered again below
             refused = _refusal(error, t)
-        download = _download(offered.offered()[choice.model], t)
-        above = [row(*_choices(visit, choice), name="choices"), refused, *download]
+        download = _download(offered.offered()[selection.model], t)
+        above = [row(*_choices(visit, selection), name="choices"), refused, *download]
     if "example" not in state and any(name in state for name in RUN):
-        return _without_numbers(visit, choice, above)
+        return _without_numbers(visit, selection, above)
     return _recorded(visit, above)
 
 
-def _choices(visit: Visit, choice: Choice) -> list[Shown]:
+def _choices(visit: Visit, selection: Selection) -> list[Shown]:
     t = visit.t
     names = {x: catalogue(t.lang).get(f"models.about.{x}", x) for x in offered.offered()}
     return [
-        blocks.Choice("model", t("models.model"), names, choice.model or None, "menu"),
-        Field("text", t("models.text", limit=limits.MODEL_TOKENS), visit.state.get("typed", choice.text)),
+        blocks.Choice("model", t("models.model"), names, selection.model or None, "menu"),
+        Field("text", t("models.text", limit=limits.MODEL_TOKENS), visit.state.get("typed", selection.text)),
     ]
 
 
@@ -58,49 +58,49 @@ def _live(visit: Visit, model: Model) -> Screen:
         visit.report(t("models.waiting", count=ahead) if ahead else t("models.running"), 0)
 
     take_text(visit, model)
-    choice = read_choice(state, t.lang, [])
-    if refusal(model, choice.text):  # put the refused text in the field to be corrected
-        state.setdefault("typed", choice.text)
-        choice = replace(choice, text=Translator("en")("models.sentence"), generated=())
+    selection = read_selection(state, t.lang, [])
+    if refusal(model, selection.text):  # put the refused text in the field to be corrected
+        state.setdefault("typed", selection.text)
+        selection = replace(selection, text=Translator("en")("models.sentence"), generated=())
     problems: list[InputError] = []
-    choice, view, asked = passing(choice, state, model, problems)
+    selection, view, asked = passing(selection, state, model, problems)
     # Only a new link's problems are shown, since a shorter text may simply lack the row.
     is_new = "heard" not in state
     visit.problems.extend(problems if is_new else [])
     run = passes.run(asked, waiting)
-    choice = opening_head(choice, state, run)
-    link = spell_choice(choice)
+    selection = opening_head(selection, state, run)
+    link = spell_selection(selection)
     forget(state, *RUN)
     keep_view(state, view, View())
     # Mask and row are always stored, as their defaults depend on the model.
     state |= link | {"mask": view.mask, "row": str(view.row), "heard": "1"}
     link = link if fits_link(link) else {"example": OWN}
     ranking = panels.read_ranking(visit, model, run)
-    details = panels.spell_ranking(ranking, choice)
+    details = panels.spell_ranking(ranking, selection)
 
-    sentence, chances = head_of(run, choice, model), panels.compared_chances(asked, t, waiting)
+    sentence, chances = head_of(run, selection, model), panels.compared_chances(asked, t, waiting)
     shown = [
-        row(*_choices(visit, choice), experiment.offer(choice, model, t), name="choices"),
+        row(*_choices(visit, selection), experiment.offer(selection, model, t), name="choices"),
         problem(refusal(model, state["typed"]) if "typed" in state else None, t),
-        experiment.guide(asked, t, waiting) if choice.experiment else None,
-        panels.overview(ranking, choice, model, run, chances, t),
-        panels.toolbar(choice, model, run, chances, t),
-        board(sentence, view, View(), link | details, fixed_vectors=not choice.whole),
+        experiment.guide(asked, t, waiting) if selection.experiment else None,
+        panels.overview(ranking, selection, model, run, chances, t),
+        panels.toolbar(selection, model, run, chances, t),
+        board(sentence, view, View(), link | details, fixed_vectors=not selection.whole),
     ]
     return Screen(shown, link, details, board_files(sentence, view, t))
 
 
-def _without_numbers(visit: Visit, choice: Choice, above: list[Shown]) -> Screen:
+def _without_numbers(visit: Visit, selection: Selection, above: list[Shown]) -> Screen:
     """The screen while the model is missing.
 
     No recording stands in for its run, and the address keeps the whole link.
     """
     state = visit.state
     named = replace(
-        choice, model=choice.model or state.get("model", ""), text=state.get("typed", choice.text)
+        selection, model=selection.model or state.get("model", ""), text=state.get("typed", selection.text)
     )
-    link = spell_choice(named)
-    if choice.experiment and "layer" not in state:  # the run will choose the head
+    link = spell_selection(named)
+    if selection.experiment and "layer" not in state:  # the run will choose the head
         del link["layer"], link["head"]
     details = {name: state[name] for name in (*RANKING, *CHOICES) if name in state}
     return Screen(

@@ -7,9 +7,9 @@ from attention.base.arrays import Floats
 from attention.base.i18n import Translator
 from attention.base.text import label, number, numbered
 from attention.course.models.running import most_tokens
+from attention.course.models.selection import Selection
 from attention.course.screen import Visit
 from attention.pretrained import passes
-from attention.pretrained.choice import Choice
 from attention.pretrained.model import Model
 from attention.pretrained.passes import Pass, Waiting
 from attention.pretrained.ranking import HABITS, best_heads, head_scores
@@ -53,14 +53,16 @@ def read_ranking(visit: Visit, model: Model, run: Run) -> Ranking:
     return Ranking(visit.read("habit", list(HABITS), USUAL_HABIT), query, key)
 
 
-def spell_ranking(ranking: Ranking, choice: Choice) -> dict[str, str]:
+def spell_ranking(ranking: Ranking, selection: Selection) -> dict[str, str]:
     """A ranking as link parameters. During the experiment, a link that names no habit means induction."""
     if ranking.habit == "pair":
         return {"habit": "pair", "query": str(ranking.query), "key": str(ranking.key)}
-    return {"habit": ranking.habit} if ranking.habit != USUAL_HABIT or choice.experiment else {}
+    return {"habit": ranking.habit} if ranking.habit != USUAL_HABIT or selection.experiment else {}
 
 
-def overview(by: Ranking, choice: Choice, model: Model, run: Run, chances: Chances, t: Translator) -> Shown:
+def overview(
+    by: Ranking, selection: Selection, model: Model, run: Run, chances: Chances, t: Translator
+) -> Shown:
     habit, query, key = by.habit, by.query, by.key
     scores = head_scores(run, habit, (query, key))
 
@@ -70,9 +72,9 @@ def overview(by: Ranking, choice: Choice, model: Model, run: Run, chances: Chanc
         ranking.append(blocks.Choice("query", t("models.query"), tokens, query, "menu"))
         ranking.append(blocks.Choice("key", t("models.key"), tokens, key, "menu"))
     if scores is not None:
-        ranking += [_ranked(choice, head, scores[head], t) for head in best_heads(scores, RANKED)]
+        ranking += [_ranked(selection, head, scores[head], t) for head in best_heads(scores, RANKED)]
     about = ["models.cannot_rank" if scores is None else "models.counted"]
-    if not choice.whole:
+    if not selection.whole:
         about.append("models.unswitched")
     ranking.append(plain(" ".join(map(t, about)), "note"))
     if run.off:
@@ -80,9 +82,9 @@ def overview(by: Ranking, choice: Choice, model: Model, run: Run, chances: Chanc
 
     notes = None if scores is None else [[f"{habits[habit]}: {number(x)}" for x in line] for line in scores]
     grid = tiles(
-        run.weights, run.allowed, (choice.layer, choice.head), group=run.group, off=run.off, notes=notes
+        run.weights, run.allowed, (selection.layer, selection.head), group=run.group, off=run.off, notes=notes
     )
-    predicted = Group(_next_token(choice, model, run, chances, t), name="predicted") if chances else None
+    predicted = Group(_next_token(selection, model, run, chances, t), name="predicted") if chances else None
     parts: list[Shown] = [
         Heads("open", grid, leads_to="open_head"),
         Group(ranking, name="ranking"),
@@ -91,27 +93,29 @@ def overview(by: Ranking, choice: Choice, model: Model, run: Run, chances: Chanc
     return Group(parts, "columns", "overview")
 
 
-def _ranked(choice: Choice, head: Head, score: float, t: Translator) -> Shown:
+def _ranked(selection: Selection, head: Head, score: float, t: Translator) -> Shown:
     name = f"{t('models.which', layer=head[0], head=head[1])} · {number(score)}"
     return row(
-        Button("open", name, f"{head[0]}.{head[1]}"), _off_box(choice, head, t("models.off")), name="ranked"
+        Button("open", name, f"{head[0]}.{head[1]}"),
+        _off_box(selection, head, t("models.off")),
+        name="ranked",
     )
 
 
-def _next_token(choice: Choice, model: Model, run: Run, chances: Chances, t: Translator) -> list[Shown]:
-    text = model.vocabulary.text(choice.generated).strip(" ").replace("\n", "↵")
+def _next_token(selection: Selection, model: Model, run: Run, chances: Chances, t: Translator) -> list[Shown]:
+    text = model.vocabulary.text(selection.generated).strip(" ").replace("\n", "↵")
     return [
         Text(next_tokens(chances, partial(_next_label, model, run), t), "scroll"),
         row(
             Button("generate", t("models.generate"), enabled=len(run.ids) < most_tokens(model)),
-            Button("shorten", t("models.undo"), enabled=bool(choice.generated)),
+            Button("shorten", t("models.undo"), enabled=bool(selection.generated)),
         ),
-        plain(f"{t('models.generated')} {text}") if choice.generated else None,
+        plain(f"{t('models.generated')} {text}") if selection.generated else None,
         plain(t("models.bytes"), "note"),
     ]
 
 
-def toolbar(choice: Choice, model: Model, run: Run, chances: Chances, t: Translator) -> Shown:
+def toolbar(selection: Selection, model: Model, run: Run, chances: Chances, t: Translator) -> Shown:
     moved = None
     if len(chances) > 1:  # the table of next tokens has scrolled out of sight by now
         before, after = chances.values()
@@ -119,17 +123,17 @@ def toolbar(choice: Choice, model: Model, run: Run, chances: Chances, t: Transla
         token = label(_next_label(model, run, top))
         moved = plain(t("models.moved", token=token, before=chance(before[top]), after=chance(after[top])))
     return row(
-        plain(t("models.which", layer=choice.layer, head=choice.head), "heading"),
-        _off_box(choice, (choice.layer, choice.head), t("models.switch_off"), t("models.off_help")),
-        Switch("whole", t("models.whole"), choice.whole, t("models.whole_help")),
+        plain(t("models.which", layer=selection.layer, head=selection.head), "heading"),
+        _off_box(selection, (selection.layer, selection.head), t("models.switch_off"), t("models.off_help")),
+        Switch("whole", t("models.whole"), selection.whole, t("models.whole_help")),
         moved,
         name="open_head",
     )
 
 
-def _off_box(choice: Choice, head: Head, text: str, help: str = "") -> Switch:
+def _off_box(selection: Selection, head: Head, text: str, help: str = "") -> Switch:
     """A head's "off" box. It is named after the head, so that a late click cannot reach another."""
-    return Switch(f"off.{head[0]}.{head[1]}", text, head in choice.off, help, "checkbox")
+    return Switch(f"off.{head[0]}.{head[1]}", text, head in selection.off, help, "checkbox")
 
 
 def _next_label(model: Model, run: Run, token: int) -> str:

@@ -1,4 +1,4 @@
-"""From a choice on the Models page to a pass through the model, and to the head that the board shows."""
+"""From a selection on the Models page to a pass through the model, and to the head that the board shows."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -6,8 +6,8 @@ from dataclasses import replace
 from attention.base import limits
 from attention.base.errors import InputError, excerpt
 from attention.base.i18n import Translator
+from attention.course.models.selection import Selection, read_selection, spell_heads, spell_selection
 from attention.pretrained import offered, passes
-from attention.pretrained.choice import Choice, read_choice, spell_choice, spell_heads
 from attention.pretrained.model import Model
 from attention.pretrained.passes import Pass
 from attention.pretrained.ranking import best_heads, head_scores
@@ -31,31 +31,31 @@ def refusal(model: Model, text: str) -> InputError | None:
 
 
 def passing(
-    choice: Choice, link: Mapping[str, str], model: Model, problems: list[InputError]
-) -> tuple[Choice, View, Pass]:
+    selection: Selection, link: Mapping[str, str], model: Model, problems: list[InputError]
+) -> tuple[Selection, View, Pass]:
     """The selection cut down to what this model has, the view, and the pass that they ask for."""
-    choice = _fitted(choice, model, problems)
-    ids = (*model.encode(choice.text), *choice.generated)[: most_tokens(model)]
+    selection = _fitted(selection, model, problems)
+    ids = (*model.encode(selection.text), *selection.generated)[: most_tokens(model)]
     last_word = max(len(ids) - (1 if model.architecture.CAUSAL else 2), 0)  # BERT ends on [SEP]
     view = view_from(link, View().change(mask=model.trained_with.mask, row=last_word), len(ids), problems)
-    settings = view.settings if choice.whole else model.trained_with
+    settings = view.settings if selection.whole else model.trained_with
     if settings.mask not in SIZED:  # so that equal settings share a run
         settings = replace(settings, size=Settings.size)
-    return choice, view, Pass(model, ids, settings, choice.off)
+    return selection, view, Pass(model, ids, settings, selection.off)
 
 
-def opening_head(choice: Choice, link: Mapping[str, str], run: Run) -> Choice:
+def opening_head(selection: Selection, link: Mapping[str, str], run: Run) -> Selection:
     """The experiment opens on the best induction head, unless the link names one."""
-    scores = head_scores(run, "induction") if choice.experiment and "layer" not in link else None
+    scores = head_scores(run, "induction") if selection.experiment and "layer" not in link else None
     if scores is None:
-        return choice
+        return selection
     [(layer, head)] = best_heads(scores, 1)
-    return replace(choice, layer=layer, head=head)
+    return replace(selection, layer=layer, head=head)
 
 
-def head_of(run: Run, choice: Choice, model: Model) -> Sentence:
-    sentence = run.head(choice.layer, choice.head, choice.model)
-    if not (choice.whole and choice.layer):
+def head_of(run: Run, selection: Selection, model: Model) -> Sentence:
+    sentence = run.head(selection.layer, selection.head, selection.model)
+    if not (selection.whole and selection.layer):
         return sentence
     keys = ["models.altered"] * (run.settings != model.trained_with) + ["models.compare_whole"]
     source = {lang: " ".join([text, *map(Translator(lang), keys)]) for lang, text in sentence.source.items()}
@@ -65,41 +65,41 @@ def head_of(run: Run, choice: Choice, model: Model) -> Sentence:
 def linked_head(link: Mapping[str, str], lang: str) -> tuple[Sentence, View]:
     """The head that a slide's link names. A slide refuses bad values, where the page would use defaults."""
     problems: list[InputError] = []
-    choice = read_choice(link, lang, problems)
+    selection = read_selection(link, lang, problems)
     if not offered.offered():
         raise InputError("model_none_offered")
-    if not choice.model:
+    if not selection.model:
         raise InputError("bad_value", name="model", value=excerpt(link["model"]))
-    model = offered.shared_model(offered.offered()[choice.model])
-    if error := refusal(model, choice.text):
+    model = offered.shared_model(offered.offered()[selection.model])
+    if error := refusal(model, selection.text):
         raise error
-    choice, view, asked = passing(choice, link, model, problems)
+    selection, view, asked = passing(selection, link, model, problems)
     if problems:
         raise problems[0]
     run = passes.run(asked)
-    return head_of(run, opening_head(choice, link, run), model), view
+    return head_of(run, opening_head(selection, link, run), model), view
 
 
-def _fitted(choice: Choice, model: Model, problems: list[InputError]) -> Choice:
+def _fitted(selection: Selection, model: Model, problems: list[InputError]) -> Selection:
     """The selection without whatever this model lacks. Each omission is reported."""
 
     def report(name: str, value: object) -> None:
         problems.append(InputError("bad_value", name=name, value=excerpt(value)))
 
     layers, heads = model.shape
-    if choice.layer >= layers:
-        report("layer", choice.layer)
-        choice = replace(choice, layer=0)
-    if choice.head >= heads:
-        report("head", choice.head)
-        choice = replace(choice, head=0)
-    if missing := [(layer, head) for layer, head in choice.off if layer >= layers or head >= heads]:
+    if selection.layer >= layers:
+        report("layer", selection.layer)
+        selection = replace(selection, layer=0)
+    if selection.head >= heads:
+        report("head", selection.head)
+        selection = replace(selection, head=0)
+    if missing := [(layer, head) for layer, head in selection.off if layer >= layers or head >= heads]:
         report("off", spell_heads(missing))
-        choice = replace(choice, off=tuple(sorted(set(choice.off) - set(missing))))
-    room = most_tokens(model) - len(model.encode(choice.text)) if model.generates else 0
-    if choice.generated and (
-        len(choice.generated) > room or max(choice.generated) >= model.config["vocab_size"]
+        selection = replace(selection, off=tuple(sorted(set(selection.off) - set(missing))))
+    room = most_tokens(model) - len(model.encode(selection.text)) if model.generates else 0
+    if selection.generated and (
+        len(selection.generated) > room or max(selection.generated) >= model.config["vocab_size"]
     ):
-        report("generated", spell_choice(choice)["generated"])
-        choice = replace(choice, generated=())
-    return choice
+        report("generated", spell_selection(selection)["generated"])
+        selection = replace(selection, generated=())
+    return selection

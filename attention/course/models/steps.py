@@ -1,4 +1,4 @@
-"""What each control of Models does. The state spells the choice as a link does."""
+"""What each control of Models does. The state spells the selection as a link does."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -7,13 +7,13 @@ import numpy as np
 
 from attention.base.errors import InputError
 from attention.course.models.running import most_tokens, passing, refusal
+from attention.course.models.selection import EXPERIMENT, read_selection, spell_heads
 from attention.course.screen import Visit
+from attention.course.state import forget
 from attention.pretrained import downloads, induction, offered, passes, store
-from attention.pretrained.choice import EXPERIMENT, read_choice, spell_heads
 from attention.pretrained.model import Model
 from attention.sentence.links import OWN
 from attention.sentence.settings import CHOICES
-from attention.sentence.state import forget
 
 # In a link, any of these asks for a run.
 RUN = ("model", "text", "layer", "head", "whole", "generated", "off", "experiment")
@@ -35,12 +35,12 @@ def arrive(visit: Visit, link: Mapping[str, str]) -> None:
         visit.problems.append(InputError("link_without_input"))
     if link.get("model"):
         forget(state, "example")  # a recording is not that model's run
-    if read_choice(link, visit.t.lang, visit.problems).experiment:
+    if read_selection(link, visit.t.lang, visit.problems).experiment:
         state.setdefault("habit", "induction")
 
 
 def step(visit: Visit, name: str, value: str) -> None:
-    state, choice = visit.state, read_choice(visit.state, visit.t.lang, [])
+    state, selection = visit.state, read_selection(visit.state, visit.t.lang, [])
     if name in (*CHOICES, *RANKING):
         state[name] = value
         return
@@ -51,7 +51,7 @@ def step(visit: Visit, name: str, value: str) -> None:
     if state.pop("example", None) or not any(x in state for x in RUN):
         forget(state, *CHOICES)  # that was a recording's view
     # The defaults are written down, or they would change with the language.
-    state |= {"model": choice.model or state.get("model", ""), "text": choice.text}
+    state |= {"model": selection.model or state.get("model", ""), "text": selection.text}
     match name.split("."):
         case ["model"]:  # the same text and view, but a model brings its own mask, heads and tokens
             forget(state, "layer", "head", "generated", "off", "mask", "row")
@@ -61,9 +61,9 @@ def step(visit: Visit, name: str, value: str) -> None:
         case ["open"]:
             state["layer"], _, state["head"] = value.partition(".")
         case ["off", _, _]:
-            head = set(read_choice({"off": name.removeprefix("off.")}, visit.t.lang, []).off)
+            head = set(read_selection({"off": name.removeprefix("off.")}, visit.t.lang, []).off)
             state["off"] = spell_heads(
-                sorted(set(choice.off) | head if value == "1" else set(choice.off) - head)
+                sorted(set(selection.off) | head if value == "1" else set(selection.off) - head)
             )
         case ["off"]:
             state[name] = value
@@ -77,10 +77,10 @@ def step(visit: Visit, name: str, value: str) -> None:
         case ["experiment"]:
             forget(state, "experiment", "off")
         case ["shorten"]:
-            state["generated"] = ".".join(map(str, choice.generated[:-1]))
-        case ["download"] if source := offered.offered().get(choice.model):
+            state["generated"] = ".".join(map(str, selection.generated[:-1]))
+        case ["download"] if source := offered.offered().get(selection.model):
             downloads.start(source)
-        case ["cancel"] if job := downloads.latest.get(offered.offered().get(choice.model, "")):
+        case ["cancel"] if job := downloads.latest.get(offered.offered().get(selection.model, "")):
             job.cancel()
     try:
         if model := ready_model(state["model"]):
@@ -102,10 +102,10 @@ def _with_model(visit: Visit, model: Model, name: str) -> None:
     take_text(visit, model)
     if name not in ("generate", "random"):
         return
-    choice, _, asked = passing(read_choice(visit.state, visit.t.lang, []), visit.state, model, [])
+    selection, _, asked = passing(read_selection(visit.state, visit.t.lang, []), visit.state, model, [])
     if name == "generate" and model.generates and len(asked.ids) < most_tokens(model):
         likeliest = int(passes.next_chances(asked).argmax())
-        visit.state["generated"] = ".".join(map(str, (*choice.generated, likeliest)))
+        visit.state["generated"] = ".".join(map(str, (*selection.generated, likeliest)))
     if name == "random" and (setup := induction.set_up(passes.run(replace(asked, off=())))):
         heads = induction.random_heads(model.shape, setup.best, np.random.default_rng())
         visit.state["off"] = spell_heads(heads)

@@ -7,16 +7,16 @@ from textwrap import dedent
 
 import numpy as np
 
+from attention.base.arrays import Shape
 from attention.base.errors import InputError, excerpt
 from attention.base.i18n import Translator
-from attention.checking.diagnosis import spelled
+from attention.checking.answers.diagnosis import spelled
 from attention.course.exercises.exercise import Exercise, Part
 from attention.course.exercises.marking import Verdict, mark
 from attention.course.exercises.reading import ANSWER, readings_of, whole_table
 from attention.parsing.cells import Grid, Reading, is_number, plain, write_cell
 from attention.parsing.matrices import read_matrix
 
-Shape = tuple[int, ...]
 BETWEEN_CELLS = re.compile(r"[\t\r\n]")
 MOST_DECIMALS = 17  # that a float can tell apart
 

@@ -3,12 +3,13 @@
 from attention.base import limits
 from attention.base.errors import InputError
 from attention.base.i18n import Translator
-from attention.checking.diagnosis import Diagnosis, diagnose
+from attention.checking.answers.diagnosis import Diagnosis, diagnose
 from attention.course.exercises.feedback import explained, side_by_side
 from attention.course.exercises.marking import LESSONS
 from attention.course.matrix_box import matrix_box
 from attention.course.practice.solving import lesson_link
 from attention.course.screen import Screen, Visit
+from attention.course.state import box_in, fill_box
 from attention.parsing.box import ANSWER, VECTORS
 from attention.render import typeset
 from attention.render.blocks import (
@@ -25,7 +26,6 @@ from attention.render.blocks import (
     row,
 )
 from attention.sentence.settings import MASKS, SIZED, SWITCH, Settings
-from attention.sentence.state import box_in, fill_box
 
 PREFIX = "debug."
 BOXES = {"debug.q": VECTORS, "debug.k": VECTORS, "debug.v": VECTORS, "debug.result": ANSWER}

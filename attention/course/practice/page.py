@@ -9,8 +9,8 @@ from attention.course.exercises.catalogue import EXERCISES, VARIANTS
 from attention.course.practice import code, debug, solving, teachers
 from attention.course.practice.work import STEPS, Work
 from attention.course.screen import Screen, Visit
+from attention.course.state import forget
 from attention.render.blocks import Choice, Counter, Shown, plain, row
-from attention.sentence.state import forget
 
 PLACE = ("exercise", "variant", "task")
 LEFT = "left."  # the prefix under which the state keeps the variant at which each exercise was left

@@ -1,10 +1,10 @@
 """The page for teachers: why Practice is no exam, and the answer key."""
 
 from attention.base.errors import InputError
+from attention.base.spreadsheet import spreadsheet
 from attention.course.exercises.catalogue import EXERCISES, VARIANTS, answer_key
 from attention.course.screen import Screen, Visit
 from attention.render.blocks import Choice, Counter, Download, Group, Shown, Switch, problem, prose, row
-from attention.render.spreadsheet import spreadsheet
 from attention.sentence.settings import SWITCH
 
 MOST_VARIANTS = 200

@@ -11,7 +11,7 @@ from attention.course.exercises.exercise import Exercise, Part
 from attention.course.exercises.marking import Verdict, mark
 from attention.course.practice.cells import entered, mark_cells
 from attention.course.screen import Visit
-from attention.sentence.state import forget, refusal, refuse, under
+from attention.course.state import forget, refusal, refuse, under
 
 STEPS = ("answer.", "check", "hint", "solution")  # the prefixes of the steps that belong to one exercise
 HINTS = (1, 2)

@@ -1,4 +1,4 @@
-"""A site's packed model, for a visitor's browser. Python names the files; web/hosts/model.js brings them."""
+"""A site's packed model, for a visitor's browser. Python names the files; web/python/model.js brings them."""
 
 from functools import lru_cache
 

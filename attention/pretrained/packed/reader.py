@@ -31,7 +31,7 @@ def read_manifest(data: bytes) -> Manifest:
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class ShardedTable:
     """The shards of the embedding table that have arrived. It is indexed as the whole table would be."""
 
     shards: dict[int, Floats]
@@ -45,7 +45,7 @@ class PackedModel:
 
     def __init__(self, manifest: Manifest, fetch: Fetch) -> None:
         self.manifest, self._fetch = manifest, fetch
-        self._table = Table({})
+        self._table = ShardedTable({})
         self._tensors: dict[str, Any] = {bert.EMBEDDINGS: self._table}
         self._layers = 0  # how many layers have arrived
         self._model: Model | None = None

@@ -81,7 +81,7 @@ export class Deck {
 export function presentation({ name = "" }, context) {
   const element = h("div", { className: "ae-presentation", "data-control": name });
   const content = h("div", { className: "ae-group ae-stack" });
-  const inside = context.stack(content);
+  const inside = context.renderer(content);
   const leave = () => context.session.act("present", "0");
   /** @type {Deck | undefined} */
   let deck;

@@ -51,7 +51,7 @@ export function lab(first, context) {
   const tools = h("div", { className: "ae-row ae-lab-tools" }, ...Object.values(buttons));
   const left = h("div", { className: "ae-lab-code" }, frame, tools, keys, warning);
   const element = h("div", { className: "ae-lab" }, left, pane);
-  const verdict = context.stack(blocks);
+  const verdict = context.renderer(blocks);
   const python = runtime && runner(top, runtime, (share) => Object.assign(bar, { value: share }));
 
   async function run() {

@@ -12,7 +12,7 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowDown: [0, -1], Arr
  */
 export function point({ name = "", options, span: [low, high] }, context) {
   const element = h("div", { className: "ae-point", "data-control": name });
-  const inside = context.stack(element);
+  const inside = context.renderer(element);
   const handle = h("div", { className: "ae-handle", role: "slider", tabIndex: 0 });
   const pad = h("div", { className: "ae-area ae-pad" }, handle);
   const stops = [...new Set(/** @type {string[][]} */ (options).map(([value]) => value.split(",")[0]))];

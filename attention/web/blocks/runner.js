@@ -1,7 +1,7 @@
 // Runs a student's code in a worker that does nothing else, so that ending it costs the page nothing.
-/** @import { Runtime } from "../hosts/python.js" */
+/** @import { Runtime } from "../python/python.js" */
 /** @import { Block } from "./types.js" */
-import { Python } from "../hosts/python.js";
+import { Python } from "../python/python.js";
 
 /**
  * @typedef {object} Outcome

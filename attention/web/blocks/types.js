@@ -31,10 +31,10 @@
  * @typedef {object} Context What a block needs from the page around it.
  * @property {import("./session.js").Session} session
  * @property {import("../board/types.js").Translator} t
- * @property {(parent: HTMLElement) => {show: (blocks: Block[]) => void, close: () => void}} stack
+ * @property {(parent: HTMLElement) => {show: (blocks: Block[]) => void, close: () => void}} renderer
  * @property {(page: string, parameters: State) => string} href
  * @property {(event: MouseEvent, page: string, parameters?: State) => void} follow
- * @property {{top: string, runtime: import("../hosts/python.js").Runtime | null}} [python] Where its files are, for the lab.
+ * @property {{top: string, runtime: import("../python/python.js").Runtime | null}} [python] Where its files are, for the lab.
  * @property {(link: URLSearchParams) => void} [addressed] Told the link of the board's view.
  */
 

@@ -11,7 +11,7 @@ import { Plots } from "./plots.js";
 import { glide, rowView } from "./row.js";
 import { Sentence } from "./sentence.js";
 import { shareMenu, tooLong } from "./share.js";
-import { carried, change, differing, isShown, linkOf, opened, positionsOf, reveal, sidesOf } from "./view.js";
+import { change, differing, forNewSentence, isShown, linkOf, opened, positionsOf, reveal, sidesOf } from "./view.js";
 
 const WIDE = 760; // px; on a wider board the breakdown stands beside the heatmap
 const BELOW = 96; // px for the notes under a wide board
@@ -91,7 +91,7 @@ export class Board {
     else this.sentence = new Sentence(payload, tables);
     this.t = t;
     const view = change(this.view, differing(linked ?? this.view, this.view));
-    this.go(known ? view : carried(view));
+    this.go(known ? view : forNewSentence(view));
   }
 
   /** @param {Partial<View>} changes */

@@ -165,12 +165,12 @@ function optionsRow(board, sets) {
       forms,
     );
     /** @param {string} name */
-    const carried = (name) => adjustable || sentence.results(sidesOf(change(view, comparing(view, name))));
+    const isAvailable = (name) => adjustable || sentence.results(sidesOf(change(view, comparing(view, name))));
     /** @param {string} name */
     const label = (name) => t(`compare.${name}`, { fill: view.fill === "-1e9" ? fillOf(view) : "−∞" });
     kind.show(
       t("compare.label"),
-      RULES.comparisons.filter(carried).map((name) => [name, label(name)]),
+      RULES.comparisons.filter(isAvailable).map((name) => [name, label(name)]),
       view.compare,
       kinds,
     );

@@ -15,7 +15,6 @@ declare const RULES: {
   comparisons: string[];
   fills: string[][];
   libraries: string[][];
-  pages: string[];
   tokens: number;
   steps: number;
   megabytes: number;

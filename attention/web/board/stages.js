@@ -173,8 +173,8 @@ export function heatmapOf(side) {
     ...stage.look(side),
   };
   // A colour key that follows the data would reveal the largest hidden number.
-  const telling = typeof plot.limit === "number" && sentence.queries.some((_, i) => !isShown(view, i));
-  return telling ? { ...plot, colourKey: false } : plot;
+  const revealing = typeof plot.limit === "number" && sentence.queries.some((_, i) => !isShown(view, i));
+  return revealing ? { ...plot, colourKey: false } : plot;
 }
 
 /** @param {Side} side */

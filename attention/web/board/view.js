@@ -61,7 +61,7 @@ export function change(old, changes) {
  * The view to keep when the sentence changes, without what belonged to the old one.
  * @param {View} view @returns {View}
  */
-export const carried = (view) => ({ ...view, ...UNSEEN, anchor: view.row });
+export const forNewSentence = (view) => ({ ...view, ...UNSEEN, anchor: view.row });
 
 /** A sentence's base view, with the values that a page's state spells. @param {Record<string, string | undefined>} written @param {Payload} payload */
 export function viewIn(written, { base, queries, stages }) {

@@ -1,8 +1,8 @@
 // The app around a screen, under any host: the pages, the language, the address, and what a reload finds.
 /** @import { Ask, Block, Context, Entered, Reply, State, Step } from "../blocks/types.js" */
 import { released, watchPresses } from "../blocks/press.js";
+import { renderer } from "../blocks/renderer.js";
 import { isLink, Session } from "../blocks/session.js";
-import { stack } from "../blocks/stack.js";
 import { fill, h, write } from "../board/dom.js";
 import { menu } from "../board/inputs.js";
 import { translator } from "../board/words.js";
@@ -12,6 +12,7 @@ import { keep, keepNewest, recall } from "./storage.js";
 /**
  * @typedef {object} Host
  * @property {Ask} ask
+ * @property {string[]} pages The first is the front page.
  * @property {Record<string, Record<string, string>>} words By language.
  * @property {(page: string) => string} url Of a page, with no query.
  * @property {Context["python"]} python
@@ -43,7 +44,7 @@ export class App {
     this.drawing = undefined;
 
     this.name = h("h1");
-    this.links = RULES.pages.map((page) =>
+    this.links = host.pages.map((page) =>
       h("a", { onclick: (/** @type {MouseEvent} */ event) => this.follow(event, page) }),
     );
     this.language = menu("language", (lang) => this.translate(lang));
@@ -68,12 +69,12 @@ export class App {
       session: /** @type {any} */ (undefined), // until the first arrival
       t: translator(lang, host.words[lang]),
       python: host.python,
-      stack: (element) => stack(element, this.context),
+      renderer: (element) => renderer(element, this.context),
       href: (page, parameters) => this.href(page, parameters),
       follow: (event, page, parameters) => this.follow(event, page, parameters),
       addressed: (link) => this.address.replace(this.href(this.context.session.page, Object.fromEntries(link))),
     };
-    this.stack = stack(this.screen, this.context);
+    this.renderer = renderer(this.screen, this.context);
     watchPresses();
     // Handle Back and Forward first and alone, to spare Streamlit a rerun. In Chromium its earlier listener still hears
     // them.
@@ -99,7 +100,7 @@ export class App {
   async arrive() {
     const isHere = (/** @type {string} */ name) =>
       location.href.startsWith(this.host.url(name).replace(/\/?(index\.html)?$/, ""));
-    const page = RULES.pages.findLast(isHere) ?? RULES.pages[0];
+    const page = this.host.pages.findLast(isHere) ?? this.host.pages[0];
     const [turn, entry] = [++this.turn, history.state?.entry];
     // An entry has no number after a reload that began just as its address was being written.
     const [load] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
@@ -164,7 +165,7 @@ export class App {
   open(entered, lang) {
     if (entered.page !== this.context.session?.page) {
       this.blocks = [];
-      this.stack.close();
+      this.renderer.close();
     }
     /** @type {Ask} */
     const ask = async (request) => {
@@ -206,7 +207,7 @@ export class App {
     document.title = t("app.name");
     write(this.name, t("app.name"));
     this.host.spoken?.(t);
-    for (const [index, page] of RULES.pages.entries()) {
+    for (const [index, page] of this.host.pages.entries()) {
       const here = page === this.context.session.page;
       Object.assign(this.links[index], {
         textContent: t(`page.${page}`),
@@ -247,7 +248,7 @@ export class App {
     // Draw in a microtask, so that one click's several steps draw once, and never in the middle of another drawing.
     this.drawing ??= Promise.resolve().then(() => {
       this.drawing = undefined;
-      this.stack.show(this.blocks);
+      this.renderer.show(this.blocks);
     });
   }
 

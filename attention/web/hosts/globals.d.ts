@@ -7,4 +7,10 @@ interface Window {
 }
 
 // What ui/transport.py puts before streamlit.js.
-declare const APP: { plotly: string; lab: string; styles: string; words: Record<string, Record<string, string>> };
+declare const APP: {
+  plotly: string;
+  lab: string;
+  pages: string[];
+  styles: string;
+  words: Record<string, Record<string, string>>;
+};

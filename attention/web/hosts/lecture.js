@@ -2,13 +2,13 @@
 /** @import { Linked, Payload, Table } from "../board/types.js" */
 /** @import { Block, Context } from "../blocks/types.js" */
 import { Deck, find, fitText } from "../blocks/deck.js";
+import { renderer } from "../blocks/renderer.js";
 import { Session } from "../blocks/session.js";
-import { stack } from "../blocks/stack.js";
 import { Board } from "../board/board.js";
 import { button, h } from "../board/dom.js";
 import { bytesOf, decode, mapValues } from "../board/tables.js";
 import { translator } from "../board/words.js";
-import { lookUp } from "./carried.js";
+import { lookUp } from "./precomputed.js";
 import { start } from "./standalone.js";
 
 /**
@@ -19,7 +19,7 @@ import { start } from "./standalone.js";
  * @property {({payload: Payload, view: Linked} | string | null)[]} views For each slide, a board or an experiment's name.
  * @property {Record<string, Experiment>} experiments
  *
- * @typedef {{state: Record<string, string>, answers: import("./carried.js").Carried[]}} Experiment
+ * @typedef {{state: Record<string, string>, answers: import("./precomputed.js").Precomputed[]}} Experiment
  */
 
 const BOARD_MARGIN = 12; // px that a projected board leaves free below it, which a slide does not need
@@ -79,15 +79,15 @@ function slideExperiment(place, { state, answers }, t) {
     refused() {},
   });
   /** @type {Context} */
-  const context = { session, t, stack: (parent) => stack(parent, context), href: () => "", follow() {} };
-  const screen = stack(content, context);
+  const context = { session, t, renderer: (parent) => renderer(parent, context), href: () => "", follow() {} };
+  const screen = renderer(content, context);
   blocks = answers[0].blocks ?? [];
   session.outdated = false;
   return draw;
 }
 
 /** @param {Data} data */
-function open({ lang, words, views: carried, experiments, ...data }) {
+function open({ lang, words, views, experiments, ...data }) {
   const [t, tables] = [translator(lang, words), mapValues(data.tables, decode)];
   const deck = new Deck(document.body, moved);
   const { slides } = deck;
@@ -99,7 +99,7 @@ function open({ lang, words, views: carried, experiments, ...data }) {
 
   /** @param {number} index */
   function draw(index) {
-    const [slide, own] = [slides[index], carried[index]];
+    const [slide, own] = [slides[index], views[index]];
     fitText(slide);
     if (!own) return;
     const place = find(".ae-place", slide);
@@ -129,7 +129,7 @@ function open({ lang, words, views: carried, experiments, ...data }) {
   /** @param {string} layout */
   function layOut(layout) {
     root.dataset.layout = layout;
-    for (const index of slides.keys()) if (layout === "paper" || redraws[index] || !carried[index]) draw(index);
+    for (const index of slides.keys()) if (layout === "paper" || redraws[index] || !views[index]) draw(index);
     if (layout !== "paper") moved(deck.current);
   }
   const onScreen = () => layOut(roomy.matches ? "projector" : "handout");

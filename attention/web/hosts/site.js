@@ -1,11 +1,11 @@
 // The static site: precomputed replies answer at once, and Python answers the rest from a worker.
 /** @import { Ask, Request } from "../blocks/types.js" */
-/** @import { Carried, Spelling } from "./carried.js" */
-/** @import { Runtime } from "./python.js" */
+/** @import { Precomputed, Spelling } from "./precomputed.js" */
+/** @import { Runtime } from "../python/python.js" */
 import { button, fill, h } from "../board/dom.js";
+import { Python } from "../python/python.js";
 import { App } from "./app.js";
-import { lookUp, stateAfter } from "./carried.js";
-import { Python } from "./python.js";
+import { lookUp, stateAfter } from "./precomputed.js";
 import { start } from "./standalone.js";
 
 /**
@@ -13,14 +13,15 @@ import { start } from "./standalone.js";
  * @property {Record<string, Record<string, string>>} words
  * @property {string} top The way from this page to the site's folder.
  * @property {string} [lang]
- * @property {Record<string, Spelling & {by: string, files: Record<string, string>}>} pages `files` is by the value of `by`.
+ * @property {string[]} pages
+ * @property {Record<string, Spelling & {by: string, files: Record<string, string>}>} replies By page. `files` is by the value of `by`.
  * @property {Record<string, {title: string, href: string, source?: string}[]>} lectures By language.
  * @property {Runtime | null} runtime
  */
 
 /**
  * Load precomputed replies with a script tag, because a page on disk may not fetch.
- * @param {string} src @returns {Promise<Carried[] | undefined>}
+ * @param {string} src @returns {Promise<Precomputed[] | undefined>}
  */
 const load = (src) =>
   new Promise((resolve) => {
@@ -33,16 +34,16 @@ const load = (src) =>
   });
 
 /** @param {Site} site */
-function open({ words, lang, pages, lectures, runtime, ...site }) {
+function open({ words, lang, pages, replies, lectures, runtime, ...site }) {
   const top = new URL(site.top, location.href).href;
-  /** @type {Map<string, Carried[]>} */
+  /** @type {Map<string, Precomputed[]>} */
   const loaded = new Map();
   let waiting = 0; // how many requests are waiting for Python
   const python = new Python(top, runtime, (share) => waiting && app.report(app.context.t("site.loading"), share));
 
   /** @param {Request} request */
-  async function carried(request) {
-    const page = pages[request.page];
+  async function precomputed(request) {
+    const page = replies[request.page];
     const name = stateAfter(request, page)[page.by] ?? "";
     if (!Object.hasOwn(page.files, name)) return undefined;
     const answers = loaded.get(page.files[name]) ?? (await load(top + page.files[name]));
@@ -53,7 +54,7 @@ function open({ words, lang, pages, lectures, runtime, ...site }) {
   /** @type {Ask} */
   async function ask(request) {
     if (request.page === "models") return { refusal: app.context.t("site.no_models") };
-    const known = python.isReady ? undefined : await carried(request);
+    const known = python.isReady ? undefined : await precomputed(request);
     if (known) {
       app.report("");
       // Start Python after the first paint, so that the two do not compete for the connection.
@@ -95,8 +96,8 @@ function open({ words, lang, pages, lectures, runtime, ...site }) {
 
   const index = location.protocol === "file:" ? "index.html" : "";
   /** @param {string} page */
-  const url = (page) => top + (page === RULES.pages[0] ? "" : `${page}/`) + index;
-  const app = new App(document.body, { ask, words, url, lang, spoken, python: { top, runtime } });
+  const url = (page) => top + (page === pages[0] ? "" : `${page}/`) + index;
+  const app = new App(document.body, { ask, pages, words, url, lang, spoken, python: { top, runtime } });
   app.root.append(footer);
 }
 

@@ -36,7 +36,7 @@ function tellFrame(url) {
 
 /** @param {Inbox} inbox */
 function start(inbox) {
-  const { plotly, lab, styles, words } = APP;
+  const { plotly, lab, pages, styles, words } = APP;
   document.head.append(h("style", {}, styles));
   history.pushState = history.replaceState = () => {}; // Streamlit would write its own stale copy of the address
   const ready = load(BASE + plotly);
@@ -83,9 +83,10 @@ function start(inbox) {
   }
 
   /** @param {string} page */
-  const url = (page) => BASE + (page === RULES.pages[0] ? "" : page);
+  const url = (page) => BASE + (page === pages[0] ? "" : page);
   const app = new App(inbox.parentElement, {
     ask,
+    pages,
     words,
     url,
     addressed: tellFrame,

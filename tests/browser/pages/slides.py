@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from attention.exports.views import Experiment
+from attention.lectures.views import Experiment
 from tests.browser.screen import cells, written
 from tests.plain import plain_trace
 

@@ -9,9 +9,9 @@ from playwright.sync_api import expect
 
 from attention.base.i18n import LANGUAGES
 from attention.cli import main
-from attention.exports.lecture import SHIPPED, shipped
-from attention.exports.slides import read_slides
-from attention.exports.views import parameters
+from attention.lectures.lecture import SHIPPED, shipped
+from attention.lectures.slides import read_slides
+from attention.lectures.views import parameters
 from attention.sentence.examples import examples
 from attention.sentence.file import write_sentence
 from attention.sentence.settings import View

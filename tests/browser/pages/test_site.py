@@ -9,8 +9,8 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from attention.exports.lecture import SHIPPED, shipped
-from attention.exports.slides import read_slides
+from attention.lectures.lecture import SHIPPED, shipped
+from attention.lectures.slides import read_slides
 from attention.sentence.examples import examples
 from attention.sentence.settings import View
 from attention.sentence.typed import Typed

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from attention.base.arrays import Floats, Mask
-from attention.checking.code.cases import Case
-from attention.checking.code.running import Failure, Message, Signs, guarded, numbers, say
+from attention.checking.judging.cases import Case
+from attention.checking.judging.running import Failure, Message, Observations, guarded, numbers, say
 
 Arguments = Mapping[str, Any]
 
@@ -22,16 +22,16 @@ class Input:
 
 
 @dataclass(frozen=True, eq=False)
-class Code:
+class StudentCode:
     function: Callable[..., Any]
     convert: Callable[[Any], Any] = np.array  # makes a copy, which the student's code is free to change
 
     def call(self, arguments: Arguments) -> Any:
         return self.function(*(x if isinstance(x, int) else self.convert(x) for x in arguments.values()))
 
-    def probe(self, given: Input, signs: Signs | None = None) -> Floats:
+    def probe(self, given: Input, observed: Observations | None = None) -> Floats:
         """The function's output. Whatever it prints is discarded."""
-        with guarded(signs):
+        with guarded(observed):
             result = self.call(given.arguments)
         return tables(result, given)[0]
 
@@ -78,7 +78,7 @@ class Attempt:
 
 
 @dataclass(frozen=True, eq=False)
-class Fault:
+class TaskFault:
     attempt: Attempt  # the attempt that shows the fault
     stage: str | None
     findings: tuple[Message, ...]

@@ -6,10 +6,10 @@ from functools import partial
 
 import numpy as np
 
-from attention.checking.code.cases import Case, Sizes, draw
-from attention.checking.code.measuring import wrong_mask
-from attention.checking.code.running import Message
-from attention.course.lab.marking.attempt import Attempt, Code, Fault, Input
+from attention.checking.judging.cases import Case, Sizes, draw
+from attention.checking.judging.measuring import wrong_mask
+from attention.checking.judging.running import Message
+from attention.course.lab.marking.attempt import Attempt, Input, StudentCode, TaskFault
 from attention.course.lab.marking.stages import Probe, case_of, earlier, plain_cases, plain_fault, rounded
 
 CACHED = {"cached": (3, 2), "one_new": (1, 4), "long_cache": (2, 7)}  # the new tokens, and the past ones
@@ -27,12 +27,12 @@ def inputs() -> list[Input]:
     return [as_input(case) for case in (*map(rounded, cached), *plain_cases())]
 
 
-def fault(code: Code, attempts: Sequence[Attempt]) -> Fault | None:
+def fault(code: StudentCode, attempts: Sequence[Attempt]) -> TaskFault | None:
     answered = [x for x in attempts if not x.failure]
     for attempt in answered:
         for index in (1, 2):
             if (picture := attempt.picture(index)).wrong.any():
-                return Fault(
+                return TaskFault(
                     attempt, "cache", (Message("lab.cache_wrong", {"name": picture.name}),), (), picture
                 )
     probe = Probe(code, as_input)
@@ -42,7 +42,7 @@ def fault(code: Code, attempts: Sequence[Attempt]) -> Fault | None:
     return found and replace(found, right=("cache", *found.right))
 
 
-def _offset_fault(probe: Probe, attempt: Attempt) -> Fault | None:
+def _offset_fault(probe: Probe, attempt: Attempt) -> TaskFault | None:
     case = case_of(attempt)
     weights, (n, m) = probe.weights(case)[0, 0], case.allowed.shape
     message = wrong_mask(weights, case.allowed)
@@ -53,6 +53,6 @@ def _offset_fault(probe: Probe, attempt: Attempt) -> Fault | None:
         "lab.cache_unseen": case.allowed & (np.arange(m) >= m - n),
     }
     named = [Message(key, {"row": 0}) for key, seen in causes.items() if ((weights > 1e-9) == seen).all()]
-    return Fault(
+    return TaskFault(
         attempt, "mask", (*named,) or (message, Message("lab.cache_position")), ("scores", "scale"), picture
     )

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from attention.checking.code.cases import Case
-from attention.course.lab.marking.attempt import Attempt, Code, Fault, Input
+from attention.checking.judging.cases import Case
+from attention.course.lab.marking.attempt import Attempt, Input, StudentCode, TaskFault
 from attention.course.lab.marking.stages import Probe, plain_cases, plain_fault
 
 
@@ -16,5 +16,5 @@ def inputs() -> list[Input]:
     return [as_input(case) for case in plain_cases()]
 
 
-def fault(code: Code, attempts: Sequence[Attempt]) -> Fault | None:
+def fault(code: StudentCode, attempts: Sequence[Attempt]) -> TaskFault | None:
     return plain_fault(Probe(code, as_input), attempts)

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from attention import masks
-from attention.checking.code.cases import Case, Sizes, further_cases
-from attention.checking.code.running import Message
-from attention.course.lab.marking.attempt import Attempt, Code, Fault, Input
+from attention.checking.judging.cases import Case, Sizes, further_cases
+from attention.checking.judging.running import Message
+from attention.course.lab.marking.attempt import Attempt, Input, StudentCode, TaskFault
 from attention.course.lab.marking.stages import Probe, case_of, plain_fault, rounded
 from attention.course.lab.tasks import TASKS
 from attention.layer import join_heads, multi_head
@@ -42,18 +42,18 @@ def _layer(name: str, n: int, heads: int, d: int) -> Input:
     return Input(name, arguments, {"output": layer.output}, case)
 
 
-def fault(code: Code, attempts: Sequence[Attempt]) -> Fault | None:
+def fault(code: StudentCode, attempts: Sequence[Attempt]) -> TaskFault | None:
     first = next(x for x in attempts if not x.passed)
     same_products = as_input(case_of(first))
     unmixed = _with(first.given, W_O=same_products.arguments["W_O"])
     if case_of(first).misses(code.probe(unmixed), code.probe(same_products)).any():
-        return Fault(first, "projections", (Message("lab.projections"),))
+        return TaskFault(first, "projections", (Message("lab.projections"),))
 
     found = plain_fault(Probe(code, as_input), attempts)
     if not found:
         is_unused = not first.misses(same_products.wanted["output"]).any()
         message = Message("lab.no_wo" if is_unused else "lab.wrong_wo")
-        return Fault(first, "output", (message,), TASKS["heads"].stages[:-1])
+        return TaskFault(first, "output", (message,), TASKS["heads"].stages[:-1])
     unused = [
         Message("lab.unused", {"name": name})
         for name in PROJECTIONS

@@ -7,10 +7,10 @@ from functools import partial
 import numpy as np
 
 from attention.base.arrays import Floats
-from attention.checking.code.cases import Case, Sizes, draw
-from attention.checking.code.measuring import wrong_mask
-from attention.checking.code.running import Message, say
-from attention.course.lab.marking.attempt import Attempt, Code, Fault, Input
+from attention.checking.judging.cases import Case, Sizes, draw
+from attention.checking.judging.measuring import wrong_mask
+from attention.checking.judging.running import Message, say
+from attention.course.lab.marking.attempt import Attempt, Input, StudentCode, TaskFault
 from attention.course.lab.marking.stages import Probe, case_of, earlier, plain_cases, plain_fault, rounded
 
 PADDED = {"padded": (5, (2, 0, 1)), "one_real": (4, (0, 3, 1, 2))}  # the tokens, and each sentence's padding
@@ -32,7 +32,7 @@ def inputs() -> list[Input]:
     return [as_input(case) for case in (*padded, *plain_cases(batch=2))]
 
 
-def fault(code: Code, attempts: Sequence[Attempt]) -> Fault | None:
+def fault(code: StudentCode, attempts: Sequence[Attempt]) -> TaskFault | None:
     probe = Probe(code, as_input)
     plain = [x for x in attempts if x.given.name not in PADDED]
     first = next((x for x in attempts if x.given.name in PADDED and not (x.passed or x.failure)), None)
@@ -42,8 +42,8 @@ def fault(code: Code, attempts: Sequence[Attempt]) -> Fault | None:
         before = plain_fault(Probe(code, partial(as_input, inverted=True)), plain)
         picture = probe.picture(case_of(first))
         if before and before.stage in BEFORE:
-            return Fault(first, before.stage, (Message("lab.pad_inverted_too"),), before.right, picture)
-        return Fault(
+            return TaskFault(first, before.stage, (Message("lab.pad_inverted_too"),), before.right, picture)
+        return TaskFault(
             first, "mask", (Message("lab.pad_inverted"),), before.right[:2] if before else BEFORE, picture
         )
     return earlier(probe, plain_fault(probe, plain), partial(_padding_fault, probe, first))
@@ -55,7 +55,7 @@ def _is_inverted(probe: Probe, case: Case) -> bool:
     return bool(((probe.weights(case) > 1e-9) == padding)[padding.any(axis=-1)].all())
 
 
-def _padding_fault(probe: Probe, attempt: Attempt) -> Fault | None:
+def _padding_fault(probe: Probe, attempt: Attempt) -> TaskFault | None:
     """The real tokens' rows come first. Only when they are right does an empty row count."""
     case = case_of(attempt)
     weights, allowed = probe.weights(case), case.right.allowed
@@ -66,17 +66,17 @@ def _padding_fault(probe: Probe, attempt: Attempt) -> Fault | None:
     for item in range(len(rows)):
         if message := wrong_mask(rows[item, 0], allowed[item, 0]):
             findings = (message, *_causes(weights, case))
-            return Fault(attempt, "mask", findings, BEFORE, probe.picture(case, item))
+            return TaskFault(attempt, "mask", findings, BEFORE, probe.picture(case, item))
     picture = probe.picture(case)
     if case.misses(rows, case.weights).any():
         unpadded = replace(case, own=np.True_).weights
         is_after = not case.misses(rows, unpadded * allowed).any()
-        return Fault(attempt, "mask", (Message("lab.pad_after"),), BEFORE, picture) if is_after else None
+        return TaskFault(attempt, "mask", (Message("lab.pad_after"),), BEFORE, picture) if is_after else None
     if not (picture and picture.wrong.any()):
         return None
     row = int(picture.wrong.any(axis=-1).argmax())
     key = "slip.empty-row-nan.about" if np.isnan(picture.got[row]).any() else "lab.empty_row"
-    return Fault(attempt, "weights", (Message(key, {"row": row}),), (*BEFORE, "mask"), picture)
+    return TaskFault(attempt, "weights", (Message(key, {"row": row}),), (*BEFORE, "mask"), picture)
 
 
 def _causes(weights: Floats, case: Case) -> list[Message]:

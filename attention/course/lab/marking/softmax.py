@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from attention.base.arrays import Floats
-from attention.checking.code.measuring import wrong_sum
-from attention.checking.code.running import Message
+from attention.checking.judging.measuring import wrong_sum
+from attention.checking.judging.running import Message
 from attention.checking.method import Method
 from attention.checking.slips import made, slips
 from attention.core import softmax
-from attention.course.lab.marking.attempt import Attempt, Code, Fault, Input
+from attention.course.lab.marking.attempt import Attempt, Input, StudentCode, TaskFault
 from attention.course.lab.tasks import TASKS
 
 STAGES = TASKS["softmax"].stages
@@ -36,20 +36,20 @@ def inputs() -> list[Input]:
     return [Input(name, {"x": x}, {"weights": softmax(x)}) for name, (x, _) in INPUTS.items()]
 
 
-def fault(code: Code, attempts: Sequence[Attempt]) -> Fault | None:
+def fault(code: StudentCode, attempts: Sequence[Attempt]) -> TaskFault | None:
     first = next(x for x in attempts if not x.passed)
     name, got = first.given.name, first.got[0]
     if stage := INPUTS[name][1]:
         message = Message("lab.softmax.axes" if stage == "axes" else f"lab.softmax.{name}")
-        return Fault(first, stage, (message,), STAGES[: STAGES.index(stage)])
+        return TaskFault(first, stage, (message,), STAGES[: STAGES.index(stage)])
 
     right, row = Method(np.ones(SQUARE.shape, dtype=bool), 1), int(first.picture().wrong.any(axis=1).argmax())
     for slip in (x for x in slips(right, 1, ()) if x.id in NAMED):
         if not first.misses(made(right, slip).weights(SQUARE)).any():
-            return Fault(first, "sum", (Message(f"slip.{slip.id}.about", {"row": row}),), ("exp",))
+            return TaskFault(first, "sum", (Message(f"slip.{slip.id}.about", {"row": row}),), ("exp",))
     if _is_exponential(got) and (total := wrong_sum(got)):
-        return Fault(first, "sum", (total, Message("lab.softmax.sum")), ("exp",))
-    return None if _is_exponential(got) else Fault(first, "exp", (Message("lab.softmax.exp"),))
+        return TaskFault(first, "sum", (total, Message("lab.softmax.sum")), ("exp",))
+    return None if _is_exponential(got) else TaskFault(first, "exp", (Message("lab.softmax.exp"),))
 
 
 def _is_exponential(weights: Floats) -> bool:

@@ -6,16 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from attention.base.arrays import Floats
-from attention.checking.code import cases
-from attention.checking.code.calls import Call
-from attention.checking.code.cases import Case, Sizes, Trial
-from attention.checking.code.measuring import Finding, measure, wrong_mask
-from attention.checking.code.naming import explain
-from attention.checking.code.running import Signs, say
-from attention.checking.code.subject import Subject
-from attention.checking.code.target import Target
+from attention.checking.judging import cases
+from attention.checking.judging.cases import Case, Sizes, Trial
+from attention.checking.judging.measuring import Finding, measure, wrong_mask
+from attention.checking.judging.naming import explain
+from attention.checking.judging.running import Observations, say
+from attention.checking.judging.subject import Subject
 from attention.checking.slips import SLIPS, STAGES
-from attention.course.lab.marking.attempt import Attempt, Code, Fault, Input, Picture
+from attention.course.lab.marking.attempt import Attempt, Input, Picture, StudentCode, TaskFault
 from attention.layer import split_heads
 
 LONG = 19  # tokens; more than a mask of a fixed size is likely to hold
@@ -25,16 +23,16 @@ LONG = 19  # tokens; more than a mask of a fixed size is likely to hold
 class Probe:
     """The student's function, seen as a function of each head's Q, K and V."""
 
-    code: Code
+    code: StudentCode
     as_input: Callable[[Case], Input]
 
     def subject(self, case: Case) -> Subject:
-        def through(_: Call, case: Case, signs: Signs) -> Floats:
+        def run(case: Case, observed: Observations) -> Floats:
             batch, heads, n, _d = case.q.shape
-            return split_heads(self.code.probe(self.as_input(case), signs).reshape(batch, n, -1), heads)
+            return split_heads(self.code.probe(self.as_input(case), observed).reshape(batch, n, -1), heads)
 
         sizes = Sizes(causal=True, batch=len(case.q), groups=tuple(range(case.q.shape[1])))
-        return Subject(Call(Target(self.code.function), "numpy", "bnw", sizes), sizes, through)
+        return Subject(run, sizes, joined=True)
 
     def weights(self, case: Case) -> Floats:
         return self.subject(case).weights(case)
@@ -74,7 +72,7 @@ def case_of(attempt: Attempt) -> Case:
     return attempt.given.case
 
 
-def plain_fault(probe: Probe, attempts: Sequence[Attempt]) -> Fault | None:
+def plain_fault(probe: Probe, attempts: Sequence[Attempt]) -> TaskFault | None:
     """The first fault among attempts whose inputs have only the causal mask."""
     tried = {Trial(x, probe.subject(x).run(x)): a for a in attempts if not a.failure and (x := case_of(a))}
     failed = next((trial for trial in tried if not trial.passed), None)
@@ -85,10 +83,10 @@ def plain_fault(probe: Probe, attempts: Sequence[Attempt]) -> Fault | None:
         stage = min((SLIPS[name] for name in named), key=STAGES.index)
         is_measured = np.isfinite(failed.got).any() and stage != "heads"
         right = STAGES[1 : STAGES.index(stage)] if is_measured else ()
-        return Fault(tried[failed], stage, tuple(named.values()), right, probe.picture(failed.case))
+        return TaskFault(tried[failed], stage, tuple(named.values()), right, probe.picture(failed.case))
     finding = _measured(subject, failed.case)
     findings = (finding.message, say("hint", hint=say(f"hints.{finding.stage}")))
-    return Fault(tried[failed], finding.stage, findings, finding.right, probe.picture(failed.case))
+    return TaskFault(tried[failed], finding.stage, findings, finding.right, probe.picture(failed.case))
 
 
 def _measured(subject: Subject, case: Case) -> Finding:
@@ -100,7 +98,7 @@ def _measured(subject: Subject, case: Case) -> Finding:
     return finding if finding.stage else Finding("scores", say("not_products"))
 
 
-def earlier(probe: Probe, plain: Fault | None, added: Callable[[], Fault | None]) -> Fault | None:
+def earlier(probe: Probe, plain: TaskFault | None, added: Callable[[], TaskFault | None]) -> TaskFault | None:
     """The fault to report first.
 
     `added` examines the task's own mask, which matters only once the earlier stages are right.

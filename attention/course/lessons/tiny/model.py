@@ -13,7 +13,7 @@ Parameters = dict[str, Floats]
 
 
 @dataclass(frozen=True, eq=False)
-class Pass:
+class Activations:
     x: Floats  # (batch, n, d)  token vector + position vector
     q: Floats
     k: Floats
@@ -30,13 +30,13 @@ def initial(words: int, positions: int, d: int, rng: np.random.Generator) -> Par
     return {name: rng.normal(0, spread, (rows, columns)) for name, (rows, columns, spread) in spreads.items()}
 
 
-def forward(p: Parameters, ids: Ids, causal: bool) -> Pass:
+def forward(p: Parameters, ids: Ids, causal: bool) -> Activations:
     n = ids.shape[-1]
     x = p["token"][ids] + p["position"][:n]  # (batch, n, d)
     q, k, v = x @ p["q"], x @ p["k"], x @ p["v"]  # (batch, n, d) each
     trace = attend(q, k, v, masks.causal(n) if causal else None)  # the only difference between the two models
     hidden = x + trace.output  # (batch, n, d)
-    return Pass(x, q, k, v, trace, hidden, softmax(hidden @ p["out"]))
+    return Activations(x, q, k, v, trace, hidden, softmax(hidden @ p["out"]))
 
 
 def cross_entropy(probabilities: Floats, targets: Ids) -> float:

@@ -1,0 +1,1 @@
+"""Students' files: what to run from each, the process that runs it within limits, and a class's folder."""

@@ -1,0 +1,152 @@
+"""Get the code to check out of a Python file or a notebook."""
+
+import ast
+import json
+import linecache
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from importlib.util import decode_source
+from itertools import groupby
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from attention.base.errors import InputError, excerpt
+from attention.base.saving import read_limited
+from attention.checking.adapting.names import STARTER, role_of
+from attention.checking.files.dependencies import DEFINITIONS, Statement, needed, statements_of
+from attention.checking.judging.running import Message, guarded, say
+
+MODULE = "student_code"
+NOTEBOOK_MEGABYTES = 100  # most of a notebook is its pictures
+PYTHON_CELL_MAGICS = ("%%time", "%%capture", "%%writefile", "%%prun")
+MAGIC = re.compile(
+    r"^([ \t]*)(?:[%!?]|\w+[ \t]*=[ \t]*[%!]|[\w.]+\?+[ \t]*$|pip install)(?:.*\\\n)*.*", re.MULTILINE
+)
+
+
+def load(file: Path, name: str | None) -> tuple[Any, tuple[Message, ...]]:
+    """The object that `name` stands for, which may be a call such as "Head(16)", and the places that were not
+    run.
+    """
+    statements, unread = _notebook(file, name) if is_notebook(file) else (_script(file), [])
+    name = name or _only_candidate(statements, file)
+    try:
+        wanted = statements_of(ast.parse(f"checked = ({name}\n)"), "<NAME>")[0]
+    except SyntaxError:
+        wanted = None
+    first_word = re.split(r"[.(\[]", name)[0].strip()
+    if wanted is None or not any(x.binds & {first_word, "*"} for x in statements):
+        found = ", ".join(_definitions(statements)) or "–"
+        raise InputError("check_no_name", file=file.name, name=excerpt(name), found=found)
+
+    chosen = needed(statements, wanted)
+    # The student's folder goes last, so that a file such as random.py cannot hide a library.
+    sys.path.append(str(file.resolve().parent))
+    module = sys.modules[MODULE] = ModuleType(MODULE)
+    module.__file__ = str(file)
+    for statement in [*chosen, wanted]:
+        # A failed `import *` may not matter.
+        with guarded(), suppress(*[ImportError] * ("*" in statement.binds)):
+            exec(statement.code, vars(module))
+    return module.checked, (*_skipped(statements, chosen), *(say("cell", cell=cell) for cell in unread))
+
+
+def is_notebook(file: Path) -> bool:
+    return file.suffix.lower() == ".ipynb"
+
+
+def notebook_imports(file: Path, name: str) -> set[str]:
+    """The packages that a notebook imports anywhere, whether or not `name` needs them."""
+    statements, _ = _notebook(file, name)
+    modules = []
+    for node in (node for statement in statements for node in ast.walk(statement.node)):
+        if isinstance(node, ast.Import):
+            modules += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and node.module:
+            modules.append(node.module)
+    return {module.partition(".")[0] for module in modules}
+
+
+def _skipped(statements: list[Statement], chosen: list[Statement]) -> Iterator[Message]:
+    """The ranges of lines that were not run, leaving out definitions, docstrings and `pass`."""
+    quiet = {x for x in statements if isinstance(x.node, DEFINITIONS) or set(x.code.co_names) <= {"__doc__"}}
+    acting = [x for x in statements if x in chosen or x not in quiet]
+    for (file, ran), run in groupby(acting, lambda x: (x.code.co_filename, x in chosen)):
+        nodes = [x.node for x in run]
+        lines = "–".join(map(str, dict.fromkeys([nodes[0].lineno, nodes[-1].end_lineno])))
+        _, notebook, cell = file.rpartition(".ipynb#")
+        if not ran:
+            yield say("cell_line" if notebook else "line", cell=cell, line=lines)
+
+
+def _script(file: Path) -> list[Statement]:
+    content = read_limited(file)
+    with guarded():
+        return statements_of(ast.parse(decode_source(content), str(file)), str(file))
+
+
+def _notebook(file: Path, name: str | None) -> tuple[list[Statement], list[int]]:
+    """A notebook's statements, and the numbers of the cells that are not Python."""
+    content = read_limited(file, NOTEBOOK_MEGABYTES)
+    try:
+        cells = [(x["cell_type"], "".join(x["source"])) for x in json.loads(content)["cells"]]
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise InputError("check_not_notebook", file=file.name) from None
+    statements, unread = [], []
+    for number, (kind, source) in enumerate(cells, 1):
+        if kind != "code":
+            continue
+        where = f"{file}#{number}"
+        linecache.cache[where] = (len(source), None, source.splitlines(keepends=True), where)
+        try:
+            statements += _cell(source, where)
+        except SyntaxError:
+            # A broken cell matters only if it was to define the thing to check.
+            word = re.escape(re.split(r"\W", name)[0]) if name else r"\w*(atten|attn|head)\w*"
+            if re.search(rf"^(def|class) {word}\b", source, re.MULTILINE | re.IGNORECASE):
+                with guarded():
+                    raise
+            unread.append(number)
+    return statements, unread
+
+
+def _cell(source: str, where: str) -> list[Statement]:
+    try:
+        # Magics are removed only on failure, as Python may start a line with % or !=.
+        tree = ast.parse(source, where)
+    except SyntaxError:
+        if source.lstrip().startswith("%%") and not source.lstrip().startswith(PYTHON_CELL_MAGICS):
+            raise
+        source = re.sub(r"(?m)^([ \t]*)%time ", r"\1", source)
+        tree = ast.parse(MAGIC.sub(lambda x: x[1] + "pass" + "\n" * x[0].count("\n"), source), where)
+    return statements_of(tree, where)
+
+
+def _definitions(statements: list[Statement]) -> dict[str, Statement]:
+    return {x.node.name: x for x in statements if isinstance(x.node, DEFINITIONS)}
+
+
+def _only_candidate(statements: list[Statement], file: Path) -> str:
+    if any(STARTER in x.binds for x in statements):
+        return STARTER
+    found = {name: x for name, x in _definitions(statements).items() if _looks_like_attention(x.node)}
+    outermost = [
+        name for name in found if not any(name in x.uses for x in found.values() if x is not found[name])
+    ]
+    if len(outermost) == 1:
+        return outermost[0]
+    if not found:
+        raise InputError("check_no_function", file=file.name)
+    raise InputError("check_which", file=file.name, found=", ".join(found), first=next(iter(found)))
+
+
+def _looks_like_attention(node: Any) -> bool:
+    by_name = bool(re.search("atten|attn|head|mha|sdpa", node.name, re.IGNORECASE))
+    if isinstance(node, ast.ClassDef):
+        return by_name and any(getattr(x, "name", "") in ("forward", "call", "__call__") for x in node.body)
+    names = [x.arg for x in (*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs)]
+    helper = re.match("test|plot|show|draw|visuali|print|split|merge", node.name)
+    return not helper and len(names) >= 3 and (by_name or {role_of(x) for x in names[:3]} == set("qkv"))

@@ -1,1 +1,0 @@
-"""What the commands write: lectures and the site."""

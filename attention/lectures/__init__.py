@@ -1,0 +1,1 @@
+"""A lecture: from a Markdown file to one page of slides."""
