@@ -97,7 +97,9 @@ def report(name: str, texts: list[Callable[[], str]], options: Options) -> None:
 
 
 if __name__ == "__main__":
-    sizes = [5_000, 50_000, 500_000] + [LIMIT] * ("--quick" not in sys.argv)
+    sizes = [5_000, 50_000, 500_000]
+    if "--quick" not in sys.argv:
+        sizes.append(LIMIT)
     options = Options() if "--unlimited" in sys.argv else VECTORS
     print(f"{'':14} characters, CPU time, growth and outcome at each size; the longest wait of other threads")
     for name, write in USUAL.items():

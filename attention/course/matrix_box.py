@@ -32,14 +32,16 @@ def matrix_box(
 
 def _echo(reading: Reading, t: Translator) -> list[Shown]:
     rows, columns = reading.values.shape
-    more = ["…"] * (columns > ECHO_COLUMNS)
+    more = ["…"] if columns > ECHO_COLUMNS else []
     body = [
         [label(reading.labels[i]) if reading.labels else str(i), *(f"{x:.6g}" for x in line), *more]
         for i, line in enumerate(reading.values[:ECHO_ROWS, :ECHO_COLUMNS])
     ]
+    if rows > ECHO_ROWS:
+        body.append(["…"])
     header = ["", *map(str, range(min(columns, ECHO_COLUMNS))), *more]
     skipped = t("paste.skipped", lines=" / ".join(reading.skipped[:5]))
     return [
-        table(header, body + [["…"]] * (rows > ECHO_ROWS), t("paste.read", rows=rows, columns=columns)),
+        table(header, body, t("paste.read", rows=rows, columns=columns)),
         plain(skipped, "note") if reading.skipped else None,
     ]

@@ -84,9 +84,7 @@ def _without_links(blocks: Sequence[Described]) -> list[dict[str, Any]]:
 
 
 def quiet(blocks: Sequence[Described]) -> list[str]:
-    """The names of the controls that the browser handles alone, because they change nothing else on this
-    screen.
-    """
+    """The controls that the browser handles alone, because they change nothing else on this screen."""
     names: list[str] = []
     for block in within(blocks):
         if block["kind"] == "Board":

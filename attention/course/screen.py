@@ -48,7 +48,7 @@ class Visit:
             return default
 
     def arrive(self, link: Mapping[str, str], place: Sequence[str]) -> None:
-        """Apply a link. The names in `place` that it leaves out return to their defaults, and all else stays."""
+        """Apply a link. The names in `place` that it leaves out return to their defaults."""
         forget(self.state, *place)
         self.state.update(link)
 

@@ -48,9 +48,7 @@ def mathml(latex: str, *, block: bool) -> str:
 
 
 def _restyle(element: ElementTree.Element) -> None:
-    """Chromium draws only MathML Core, so express the rest with Unicode's letters or with attributes for the
-    stylesheet.
-    """
+    """Chromium draws only MathML Core, so turn the rest into Unicode letters or attributes for CSS."""
     if command := ALPHABETS.get(element.get("mathvariant", "")):
         codes = [(letter, convert_symbol(f"{command}{{{letter}}}")) for letter in element.text or ""]
         element.text = "".join(chr(int(code, 16)) if code else letter for letter, code in codes)

@@ -21,8 +21,9 @@ def count_headings(lines: list[str], grid: Grid, separator: str) -> int:
 
 
 def with_corner(header: list[str], headings: list[str], lines: list[str], body: Grid) -> list[str]:
-    """The header with a name for each column, or [] if the line is no header. pandas and R write no name
-    above the row labels.
+    """The header with a name for each column, or [] if the line is no header.
+
+    pandas and R write no name above the row labels.
     """
     if len(headings) > 1 and len(header) == 1 and _aligned(headings[-2], lines[-1]):  # the index has a name
         return ["", *headings[-2].split()]

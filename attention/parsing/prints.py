@@ -78,9 +78,7 @@ def _without_prompts(lines: list[str]) -> list[str]:
 
 
 def _uncommented(lines: list[str]) -> list[str]:
-    """Uncomment the lines if only comments hold numbers, as in tutorials that show a result under the line
-    that prints it.
-    """
+    """Uncomment the lines if only comments hold numbers, as where a tutorial shows a printed result."""
     marks = [COMMENT_MARK.match(line) for line in lines]
     if any(A_NUMBER.search(line) for line, mark in zip(lines, marks, strict=True) if not mark):
         return lines

@@ -33,7 +33,7 @@ def split_rows(lines: list[str], options: Options) -> tuple[Grid, str]:
 
 
 def _check_spaces(lines: list[str]) -> None:
-    """Refuse a space that may lie inside a number: a thin one, or one in a line that has another separator."""
+    """Refuse a space that may lie inside a number: a thin one, or one beside another separator."""
     for line in lines:
         found = SPACED_NUMBER.search(line)
         if found and ("\t" in line.strip() or ", " in line.lstrip(", ") or " " not in found[0]):

@@ -29,6 +29,7 @@ class Missing:
     megabytes: float | None  # None if the size is not known
     done: float | None = None  # the megabytes received; None unless a download is running
     error: InputError | None = None
+    is_queued: bool = False  # whether it waits for another model's download
 
 
 class Supply(Protocol):
@@ -60,7 +61,7 @@ class OnServer:
         source = self.sources[name]
         job, size = downloads.latest.get(source), offered.MEGABYTES.get(source)
         if job and job.active:
-            return Missing(size, job.megabytes)
+            return Missing(size, job.megabytes, is_queued=job.process is None)
         return None if store.is_ready(source) else Missing(size, None, job.error if job else None)
 
     def start(self, name: str) -> None:
@@ -79,14 +80,21 @@ class OnServer:
         return Found(sentence, model.shape, model.special_tokens, model.trained_with.mask)
 
 
+def with_short_name(error: InputError) -> InputError:
+    """The error with the model's short name, so that no visitor sees the operator's folders."""
+    if not (error.key.startswith("model_") and "name" in error.details):
+        return error
+    return InputError(error.key, **error.details | {"name": short_name(str(error.details["name"]))})
+
+
 def readable(sentence: Sentence) -> Sentence:
     """The sentence with hyphens between the pieces of a word, as in trop- -hy. WordPiece has its own ##."""
     tokens = sentence.tokens
     joins = [bool(re.match(LETTER, a[-1:]) and re.match(LETTER, b)) for a, b in pairwise(tokens)]
     if not any(joins) or not any(token.startswith(" ") for token in tokens):
         return sentence
-    sides = pairwise([False, *joins, False])
-    pieces = ("-" * before + x + "-" * after for x, (before, after) in zip(tokens, sides, strict=True))
+    hyphens = ["", *("-" if joined else "" for joined in joins), ""]
+    pieces = (before + x + after for x, (before, after) in zip(tokens, pairwise(hyphens), strict=True))
     notice = {
         x: f"{sentence.notice.get(x, '')} {text}".strip()
         for x, text in in_every_language("real.pieces").items()

@@ -47,9 +47,7 @@ def list_tensors(path: Path) -> Listing | None:
 
 
 def map_tensors(path: Path, listing: Listing) -> dict[str, NDArray[Any]]:
-    """Map the tensors read-only: from the file if it holds aligned float32, and otherwise from a copy that
-    does.
-    """
+    """Map the tensors read-only, from the file if it holds aligned float32 and otherwise from a copy."""
     with path.open("rb") as file:
         start = 8 + int.from_bytes(file.read(8), "little")
     widened = {key: ("F32" if kind in FLOATS else kind, shape) for key, (kind, shape) in listing.items()}

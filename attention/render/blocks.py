@@ -24,9 +24,7 @@ MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
 
 @dataclass(frozen=True)
 class Text:
-    """Safe HTML. Make it with `prose`, `plain`, `notice` or `table`, which keep users' text from becoming
-    markup.
-    """
+    """Safe HTML. Make it with `prose`, `plain`, `notice` or `table`, which escape users' text."""
 
     html: str
     style: str = ""

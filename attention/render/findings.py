@@ -53,9 +53,8 @@ def _cause(weights: Floats, sums: Floats, off: Mask) -> str:
     triangle = masks.causal(len(weights), n_keys=weights.shape[1])
     if (sums <= 1 + ROUNDING).all() and np.array_equal(weights > 0, triangle) and not triangle.all():
         return "mask_after"
-    holes = (weights == 0) & (
-        triangle if not weights[~triangle].any() else True
-    )  # zeros that no causal mask explains
+    is_causal = not weights[~triangle].any()
+    holes = (weights == 0) & triangle if is_causal else weights == 0  # zeros that no causal mask explains
     if (holes.any() or np.ptp(sums) < ROUNDING) and 0.5 < sums.mean() < 1.5 and (sums > 1).any():
         return "dropout"
     return "scores" if weights.max() > 1 + ROUNDING else "other"

@@ -56,9 +56,8 @@ def _head_bytes(tensors: Tensors, n: int, m: int, widest: bool) -> int:
         return table(n, m) + own_mask
     d, dv = tensors.arrays["q"].axes[3], tensors.arrays["v"].axes[3]
     vectors = table(n, d) + (table(m, d) + table(m, dv)) // tensors.group
-    return (
-        vectors + 8 * table(n, m) + 4 * table(n, dv) + own_mask
-    )  # scores, scaled, 2 masked, 4 weights; 4 outputs
+    squares = 8 * table(n, m)  # the scores, the scaled scores, two masked tables and four of weights
+    return vectors + squares + 4 * table(n, dv) + own_mask
 
 
 def _sliced(tensors: Tensors, array: Given, layers: int, batch: int, heads: int, side: int) -> str:

@@ -70,9 +70,8 @@ def grown(sentence: Sentence, name: str, rows: int, width: int) -> Sentence:
         return sentence
     longer, wider = sharing_tokens(sentence, name), "v" if name == "v" else "qk"
     down, across = max(rows - old_rows, 0), max(width - old_width, 0)
-    q, k, v = (
-        np.pad(getattr(sentence, x), ((0, down * (x in longer)), (0, across * (x in wider)))) for x in "qkv"
-    )
+    padding = {x: ((0, down if x in longer else 0), (0, across if x in wider else 0)) for x in "qkv"}
+    q, k, v = (np.pad(getattr(sentence, x), padding[x]) for x in "qkv")
     added = range(old_rows, rows)
     if longer == "q":
         return Sentence(sentence.tokens, q, k, v, (*sentence.queries, *(f"q{i}" for i in added)))

@@ -48,9 +48,7 @@ def is_same(a: Sentence, b: Sentence) -> bool:
 
 
 def _keeps_tokens(base: Sentence, pasted: Mapping[str, Reading]) -> bool:
-    """With no typed tokens, `base` keeps its own until the pasted rows bring labels or another number of
-    rows.
-    """
+    """With no typed tokens, `base` keeps its own unless the paste has labels or another length."""
     fitting = {name: x for name, x in pasted.items() if len(x.values) == len(base.tokens)}
     naming = "qkv" if base.query_tokens is None else "kv"
     if any(_are_words(x.labels) for name, x in fitting.items() if name in naming):
@@ -70,7 +68,7 @@ def _flat_lists_as_columns(q: Reading, k: Reading, v: Reading) -> tuple[Reading,
 
 
 def _check_order(q: Reading, k: Reading, v: Reading) -> None:
-    """Refuse labels that are the same but in another order, because rows and columns are paired by position."""
+    """Refuse the same labels in another order, because rows and columns are paired by position."""
     if q.headings != k.headings and sorted(q.headings) == sorted(k.headings):
         raise InputError("columns_differ", q=excerpt(", ".join(q.headings)), k=excerpt(", ".join(k.headings)))
     if _are_words(k.labels) and k.labels != v.labels and sorted(k.labels) == sorted(v.labels):

@@ -85,9 +85,7 @@ class View(Settings):
         return replace(self.settings, **changes[self.compare]) if self.compare in changes else None
 
     def change(self, **changes: Any) -> "View":
-        """A copy with these changes, kept consistent: the switch's variant follows the mask, and no mask is
-        compared with itself.
-        """
+        """A copy with these changes. The variant follows the mask, and no mask is compared with itself."""
         view = replace(self, **changes)
         same = view.mask == view.mask2 and (view.size == view.size2 or view.mask not in SIZED)
         if view.compare == "masks" and same:

@@ -188,13 +188,10 @@ def _tokens(name: str, tokens: Any, item: int, batch: int, count: int, generated
     """
     if tokens is None:
         tokens = range(count)
-    tokens = (
-        tokens.split()
-        if isinstance(tokens, str)
-        else tokens.tolist()
-        if hasattr(tokens, "tolist")
-        else tokens
-    )
+    if isinstance(tokens, str):
+        tokens = tokens.split()
+    elif hasattr(tokens, "tolist"):
+        tokens = tokens.tolist()
     if not isinstance(tokens, Sequence):
         raise InputError("bad_value", name=name, value=excerpt(tokens))
     if len(tokens) > 0 and isinstance(tokens[0], list | tuple):

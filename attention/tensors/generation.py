@@ -13,8 +13,7 @@ from attention.base.errors import InputError
 
 @dataclass(frozen=True, eq=False)
 class Steps:
-    """One layer, as an array that is joined only when it is read, because all the layers of a long text would
-    fill the memory.
+    """One layer, joined only when it is read, since all the layers of a long text would fill the memory.
 
     The first step has a row for each token of the prompt, and each later step adds its last row.
     """
@@ -37,8 +36,7 @@ class Steps:
 
     @cached_property
     def causal(self) -> bool:
-        """Is this self-attention? There a key first gets weight from its own query, while in cross-attention
-        all keys start at once.
+        """Is this self-attention, where each key first gets weight from its own query?
 
         Shapes cannot tell: a static cache and a full sliding window keep one width, as cross-attention does.
         """

@@ -68,9 +68,7 @@ class HostedRuntime:
 
 
 def _addressed(listing: dict[str, Any], folder: str) -> dict[str, Any]:
-    """The listing with addresses relative to the served folder. ?v= lets browsers cache a file for good: see
-    ui/server.py.
-    """
+    """The listing with addresses in the served folder. ?v= lets browsers keep a file: see server.py."""
 
     def address(name: str) -> str:
         return f"{folder}/{name}?v={folder}"

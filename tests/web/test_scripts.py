@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -11,9 +12,23 @@ import pytest
 
 from attention.base.spreadsheet import spreadsheet
 from attention.render.payload import positions, sides
-from attention.render.scripts import rules
+from attention.render.scripts import WEB, rules
 from attention.sentence.settings import Settings, View, differences, read_view
 from tests.support import cases, need
+
+LAYERS = ("board", "python", "blocks", "hosts")
+
+
+def test_each_folder_of_scripts_imports_only_from_those_before_it():
+    assert sorted(LAYERS) == sorted(folder.name for folder in WEB.iterdir())
+    upward = [
+        (script.name, imported)
+        for index, folder in enumerate(LAYERS)
+        for script in (WEB / folder).glob("*.js")
+        for imported in re.findall(r'"\.\./(\w+)/', script.read_text("utf-8"))
+        if imported not in LAYERS[:index]
+    ]
+    assert upward == []
 
 
 @pytest.mark.parametrize("file", sorted(Path(__file__).parent.glob("*.test.js")), ids=lambda file: file.name)

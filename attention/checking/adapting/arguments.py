@@ -148,7 +148,8 @@ def _choices(parameter: Parameter, options: Sequence[Parameter], causal: bool, h
         return [lambda case: case.k.shape[-2] - case.q.shape[-2]]
     if named("scaled?", name) and isinstance(default, bool):
         return [lambda case: True]
-    if named("(sm_|softmax_)?scal(e|ing)(_factor)?" + "|temperature" * required, name) and number:
+    is_scale = named("(sm_|softmax_)?scal(e|ing)(_factor)?", name)
+    if number and (is_scale or (required and named("temperature", name))):
         ways: list[Filler] = [lambda case: case.q.shape[-1] ** -0.5, lambda case: math.sqrt(case.q.shape[-1])]
         return [*ways, lambda case: 1.0 if required else default]
     if not required or named(names.ROTATION, name):

@@ -58,9 +58,7 @@ class Search:
 
 
 def choose(target: Target, intent: Intent) -> Search:
-    """Choose the first call that gives right numbers or, failing that, the one whose numbers are best
-    explained.
-    """
+    """Choose the first call that gives right numbers, or else the one whose numbers are best explained."""
     search = Search()
     wrong: dict[tuple[object, ...], Candidate] = {}
     faults: list[Failure] = []
@@ -89,9 +87,11 @@ def _candidates(call: Call, intent: Intent, faults: list[Failure]) -> Iterator[C
                     adapted, [Trial(x, adapted.subject.run(x)) for x in first_cases(adapted.sizes)]
                 )
             except Failure as fault:
-                faults += [fault] * (adapted.likely and not adapted.extras)
+                if adapted.likely and not adapted.extras:
+                    faults.append(fault)
     except Failure as fault:
-        faults += [fault] * call.likely
+        if call.likely:
+            faults.append(fault)
 
 
 def _adaptations(call: Call, intent: Intent) -> Iterator[Adapted]:
@@ -138,7 +138,8 @@ def _best_explained(wrong: list[Candidate]) -> Candidate | None:
             break
         if x.trials[0].passed or x.is_named(1) or x.finding.stage is None:
             return x
-        believed += [x] * (x.adapted.likely or x.finding.evidence >= WEIGHTED_SUM or _is_tokens_first(x))
+        if x.adapted.likely or x.finding.evidence >= WEIGHTED_SUM or _is_tokens_first(x):
+            believed.append(x)
     best = [x for x in believed if x.finding.evidence == max(other.finding.evidence for other in believed)]
     paired = (x for x in best[:MOST_PAIRED] if len(best) > 1 and x.is_named(2))
     return next(paired, best[0] if best else None)

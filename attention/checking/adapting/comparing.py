@@ -53,7 +53,7 @@ def compared(report: Report, chosen: Candidate) -> Report | None:
         return report.failing(fault) if fault else None
     if not (plain and report.passed):
         return report
-    untested = (say("scale_of_one"),) * (trials[0].case.q.shape[-1] == 1)
+    untested = (say("scale_of_one"),) if trials[0].case.q.shape[-1] == 1 else ()
     comparison = compare(adapted.subject, trials[0].case)
     return replace(report, comparison=comparison, untested=untested, notes=(*notes, *_cautions(adapted)))
 
@@ -88,10 +88,14 @@ def _diagnosed(chosen: Candidate, trials: list[Trial], failed: Trial) -> Fault |
         return None
 
     findings = [say("named", id=name, sentence=about) for name, about in named.items()] or [finding.message]
-    findings += [say("meant_unmasked")] * ("no-mask" in named)
-    findings += [say("meant_causal")] * (finding.stage == "mask" and not adapted.sizes.causal)
-    findings += [say("right_alone")] * chosen.right_alone
-    findings += [say("hint", hint=say(f"hints.{finding.stage}"))] * (not named)
+    if "no-mask" in named:
+        findings.append(say("meant_unmasked"))
+    if finding.stage == "mask" and not adapted.sizes.causal:
+        findings.append(say("meant_causal"))
+    if chosen.right_alone:
+        findings.append(say("right_alone"))
+    if not named:
+        findings.append(say("hint", hint=say(f"hints.{finding.stage}")))
     example = smallest(adapted.subject, failed, finding.stage)
     return Fault(
         finding.stage, (*findings,), example, (adapted.subject, failed.case), (*named,), finding.right

@@ -142,9 +142,13 @@ def _convention(adapted: Adapted) -> tuple[Message, ...]:
     kind, axes = say(f"library.{call.library.removesuffix('64')}"), axis_names(call.axes)
     parts = [say("layer" if call.width else "function", kind=kind, axes=axes), *adapted.about]
     if not call.width:
-        parts += [say("heads", heads=len(sizes.groups))] * adapted.subject.splits
+        if adapted.subject.splits:
+            parts.append(say("heads", heads=len(sizes.groups)))
         parts += [say("only_d", d=d) for d in (sizes.widths or ())[:1]]
-    parts += [say("only_length", n=sizes.tokens)] * sizes.only_length
+    if sizes.only_length:
+        parts.append(say("only_length", n=sizes.tokens))
     flags = [say("flag", name=x.name, value=sizes.causal) for x in options if arguments.is_flag(x)]
-    parts += flags or [say("no_mask_argument")] * (sizes.causal and not arguments.masks_among(options))
+    parts += flags
+    if sizes.causal and not flags and not arguments.masks_among(options):
+        parts.append(say("no_mask_argument"))
     return (*parts, *map(described, call.masks))

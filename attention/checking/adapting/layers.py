@@ -43,7 +43,8 @@ def projections(call: Call) -> Iterator[Projections]:
     for weight in call.target.weights:
         with replaced({weight: _like(weight, 1 - np.asarray(numbers(weight.value)) / 2, call)}):
             changed = call.run(case, Observations())
-        used += [weight] * (not np.array_equal(changed, output))
+        if not np.array_equal(changed, output):
+            used.append(weight)
     makers = [x for x in used if role_of(x.path) or named(names.FUSED, x.path)]
     makers = makers or used[: 3 if len(used) > 2 else 1]
     mixers = [x for x in used if x not in makers]

@@ -34,7 +34,7 @@ def obeyed(adapted: Adapted, name: str) -> MaskReading | Fault:
             try:
                 if not (fault := _disobeyed(variant, reading)):
                     return reading
-                closest = [say("closest", mask=described(reading))] * (not fault.mistakes)
+                closest = [] if fault.mistakes else [say("closest", mask=described(reading))]
                 faults.append(replace(fault, findings=(*fault.findings, *closest)))
             except Failure as failure:
                 failures.append(failure)
@@ -89,14 +89,16 @@ def _disobeyed(adapted: Adapted, reading: MaskReading) -> Fault | None:
         message, size = say("padding_on_rows"), 0
     shown = [square("expected_weights", expected[where]), square("got_weights", got[where], wrong[where])]
     example = of_weights(case, item, head, shown)
-    return Fault("mask", (message,), example, (masked.subject, case), ("no-mask",) * ignored, size=size)
+    mistakes = ("no-mask",) if ignored else ()
+    return Fault("mask", (message,), example, (masked.subject, case), mistakes, size=size)
 
 
 def _probe(sizes: Sizes, reading: MaskReading) -> Case:
     # With as many items as heads, one axis could pass for the other.
     batch = sizes.batch + (sizes.batch == len(sizes.groups) > 1)
     keys, n = np.arange(sizes.tokens), sizes.tokens
-    item = (np.arange(batch) * ("b" in reading.axes))[:, None, None, None]
+    items = np.arange(batch) if "b" in reading.axes else np.zeros(batch, int)
+    item = items[:, None, None, None]
     own = keys < np.array([min(3, n - 1), 2, n])[item]
     if reading.spelling == "switch":
         own = keys <= keys[:, None]

@@ -120,4 +120,4 @@ def _front(shape: Sequence[int], batch: int, n: int, axes: str) -> Front:
     pairs = [(i, j) for j in tokens for i, size in enumerate(shape) if size == batch and i != j]
     if pairs:
         return max(pairs, key=lambda pair: (pair[0] < pair[1]) == (axes == "bnw"))
-    return (0,) * (shape[0] == batch * n)
+    return (0,) if shape[0] == batch * n else ()

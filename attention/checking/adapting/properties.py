@@ -62,7 +62,9 @@ def leak(call: Call, case: Case, rows: Mask | bool = True) -> Fault | None:
             inputs = [table("x", x[0, item]), table("changed_x", x[1, item])]
             outputs = [table("output", output[0, hit]), table("changed_output", output[1, hit], wrong[hit])]
             inputs.append(square("allowed", allowed[item]))
-            groups = [([say("item", item=i)] * (batch > 1), y) for i, y in ((item, inputs), (hit, outputs))]
+            groups = [
+                ([say("item", item=i)] if batch > 1 else [], y) for i, y in ((item, inputs), (hit, outputs))
+            ]
             message = say("leaks", token=token, row=row) if hit == item else say("batch_mixed")
             example = Example(say("example_change"), groups)
             fault = Fault("mask" if hit == item else "output", (message,), example)
@@ -73,7 +75,10 @@ def steady(adapted: Adapted) -> Fault | bool:
     call, case, observed = adapted.call, ordinary(adapted.sizes), Observations(seek_nan=True)
     first, second = (call.run(case, observed, call.x(case) / math.sqrt(call.width)) for _ in range(2))
     if not np.isfinite(first).all():
-        return Fault(None, (say("not_finite"), *[say("first_nan", place=observed.nan)] * bool(observed.nan)))
+        findings = [say("not_finite")]
+        if observed.nan:
+            findings.append(say("first_nan", place=observed.nan))
+        return Fault(None, tuple(findings))
     return np.allclose(first, second, atol=1e-6) or Fault(None, (say("random"),))
 
 

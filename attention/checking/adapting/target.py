@@ -136,7 +136,8 @@ class Target:
 
     def widths(self) -> list[int]:
         sizes = [size for x in self.weights for size in (x.shape[-1], *x.shape)]
-        sizes += [self.declared(f"{names.WIDTH}|out_features") or 24] * self.unbuilt
+        if self.unbuilt:
+            sizes.append(self.declared(f"{names.WIDTH}|out_features") or 24)
         declared = self.declared_width()
         return [declared] if declared else list(dict.fromkeys(sizes))[:4]
 

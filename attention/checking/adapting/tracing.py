@@ -162,9 +162,7 @@ class Tap(TorchFunctionMode):
         return self._latest
 
     def _whole_layer(self, func: Any, args: list[Any], kwargs: dict[str, Any]) -> Any:
-        """Compute nn.MultiheadAttention's projections here, where they can be swapped, and pass it
-        identities.
-        """
+        """Make nn.MultiheadAttention's projections here, where they can be swapped, and pass identities."""
         width, (w_in, b_in), (w_out, b_out) = args[3], args[5:7], args[11:13]
         matrices = [kwargs[f"{x}_proj_weight"] for x in "qkv"] if w_in is None else w_in.chunk(3)
         biases = [None] * 3 if b_in is None else b_in.chunk(3)

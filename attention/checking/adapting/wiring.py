@@ -98,9 +98,7 @@ def _wired(call: Call, found: Projections, heads: int) -> Iterator[Adapted]:
 
 
 def check_applied(used: Sequence[str], idle: Sequence[str], mixed: bool) -> None:
-    """Refuse a layer that leaves out a projection or applies one twice, which swapping their results would
-    hide.
-    """
+    """Refuse a layer that omits a projection or applies one twice. Swapping results would hide that."""
     roles = {role_of(name) for name in used}
     for name in idle:
         role = role_of(name)
@@ -136,12 +134,12 @@ def _has_such_heads(adapted: Adapted) -> bool:
 
 def _about(found: Projections, wiring: Wiring) -> tuple[Message, ...]:
     heads, shared = len(wiring.q), len(wiring.k)
-    return (
-        say("heads_of" if heads > 1 else "one_head_of", heads=heads, d=wiring.q.shape[1]),
-        *[say("shared", kv_heads=shared)] * (shared < heads),
-        say({1: "fused", 2: "partly_fused", 3: "separate"}.get(len(found.names), "per_head")),
-        say("with_wo" if found.mixed else "without_wo"),
-    )
+    parts = [say("heads_of" if heads > 1 else "one_head_of", heads=heads, d=wiring.q.shape[1])]
+    if shared < heads:
+        parts.append(say("shared", kv_heads=shared))
+    parts.append(say({1: "fused", 2: "partly_fused", 3: "separate"}.get(len(found.names), "per_head")))
+    parts.append(say("with_wo" if found.mixed else "without_wo"))
+    return tuple(parts)
 
 
 def _wirings(names: Sequence[str], widths: Sequence[int], heads: int, call: Call) -> Iterator[Wiring]:

@@ -99,7 +99,7 @@ class Answer:
         if question.kind == "weights" and decimals == 0:
             return False  # 0 and 1 are a choice of one key, not rounding
         half_digit = 0.5 / 10**decimals + 1e-9
-        room = question.allowance(method) + half_digit * (decimals < 2)
+        room = question.allowance(method) + (half_digit if decimals < 2 else 0)
         if not self.misses(question.table(method), room).any():
             return True
         # Every step kept to one decimal, or only the divisor: ÷ 1.4 or × 0.7 for √2.

@@ -151,7 +151,9 @@ class Question:
     def input_error(self) -> Floats:
         """From pasting Q, K and V as they were printed, while the result came from all their digits."""
         q, k, v = self.vectors
-        q_error, k_error, v_error = (0.5 / 10**n * (n in (3, 4)) for n in map(decimals_of, self.vectors))
+        q_error, k_error, v_error = (
+            0.5 / 10**n if n in (3, 4) else 0 for n in map(decimals_of, self.vectors)
+        )
         lengths_q, lengths_k = (np.linalg.norm(x, axis=-1, keepdims=True) for x in (q, k))
         in_scores = 2 * (k_error * lengths_q + q_error * lengths_k.mT) / self.right.divisor
         weights = self.right.weights(self.right.logits(q, k))

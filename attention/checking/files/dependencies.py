@@ -54,7 +54,7 @@ class Statement:
 
 def statements_of(tree: ast.Module, file: str) -> list[Statement]:
     postponed = any(isinstance(x, ast.ImportFrom) and x.module == "__future__" for x in tree.body)
-    flags = __future__.annotations.compiler_flag * postponed
+    flags = __future__.annotations.compiler_flag if postponed else 0
     parts = [part for node in tree.body for part in _parts(node)]
     return [Statement(x, compile(ast.Module([x], []), file, "exec", flags, dont_inherit=True)) for x in parts]
 

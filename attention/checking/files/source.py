@@ -28,8 +28,9 @@ MAGIC = re.compile(
 
 
 def load(file: Path, name: str | None) -> tuple[Any, tuple[Message, ...]]:
-    """The object that `name` stands for, which may be a call such as "Head(16)", and the places that were not
-    run.
+    """The object that `name` stands for, and the places that were not run.
+
+    `name` may be a call, such as "Head(16)".
     """
     statements, unread = _notebook(file, name) if is_notebook(file) else (_script(file), [])
     name = name or _only_candidate(statements, file)
@@ -48,8 +49,8 @@ def load(file: Path, name: str | None) -> tuple[Any, tuple[Message, ...]]:
     module = sys.modules[MODULE] = ModuleType(MODULE)
     module.__file__ = str(file)
     for statement in [*chosen, wanted]:
-        # A failed `import *` may not matter.
-        with guarded(), suppress(*[ImportError] * ("*" in statement.binds)):
+        harmless = [ImportError] if "*" in statement.binds else []  # a failed `import *` may not matter
+        with guarded(), suppress(*harmless):
             exec(statement.code, vars(module))
     return module.checked, (*_skipped(statements, chosen), *(say("cell", cell=cell) for cell in unread))
 

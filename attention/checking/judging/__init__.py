@@ -1,1 +1,1 @@
-"""Measure a plain function of Q, K and V, and find its first wrong stage. Nothing here guesses how to call code."""
+"""Find the first wrong stage of a plain function of Q, K and V. Nothing here guesses how to call code."""

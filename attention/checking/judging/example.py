@@ -73,12 +73,20 @@ def square(title: str, values: Floats | Mask, wrong: Mask | None = None) -> Mark
 def of_weights(case: Case, item: int, head: int, tables: Sequence[MarkedTable]) -> Example:
     allowed = np.broadcast_to(case.right.allowed, case.weights.shape)[item, head]
     inputs = [table("q", case.q[item, head]), table("k", case.k[item, head]), square("allowed", allowed)]
-    return Example(say("example_cut", d=case.q.shape[-1]), [(_title(case, item, head), inputs), ([], tables)])
+    return Example(
+        say("example_cut", d=case.q.shape[-1]), [(which_head(case, item, head), inputs), ([], tables)]
+    )
 
 
-def _title(case: Case, item: int, head: int) -> list[Message]:
+def which_head(case: Case, item: int, head: int) -> list[Message]:
+    """Name the item of the batch and the head, each only if the case has several."""
     batch, heads, _, _ = case.q.shape
-    return [say("item", item=item)] * (batch > 1) + [say("head", head=head)] * (heads > 1)
+    names = []
+    if batch > 1:
+        names.append(say("item", item=item))
+    if heads > 1:
+        names.append(say("head", head=head))
+    return names
 
 
 def smallest(subject: Subject, failed: Trial, stage: str | None) -> Example:
@@ -105,7 +113,9 @@ def _group(trial: Trial, item: int, head: int, columns: int) -> TableGroup:
     where = np.s_[item, head, start:]
     inputs = {"q": case.q, "k": case.k, "v": case.v, "expected": case.expected}
     tables = [table(name, x[where], None, columns) for name, x in inputs.items()]
-    title = _title(case, item, head) + [say("from_row", row=start)] * (start > 0)
+    title = which_head(case, item, head)
+    if start > 0:
+        title.append(say("from_row", row=start))
     return title, [*tables, table("got", trial.got[where], wrong[where], columns)]
 
 

@@ -75,7 +75,9 @@ def slope(weights: Floats, scores: Floats, allowed: Mask, by_column: bool) -> fl
     seen &= ~(seen.all(axis=1) & np.isclose(weights.min(axis=1), weights.max(axis=1), rtol=1e-6))[:, None]
     for cells in (seen & allowed, seen & ~allowed):
         i, j = np.nonzero(cells)
-        terms = [scores[cells][:, None], np.eye(len(cells))[i], np.eye(cells.shape[1])[j] * by_column]
+        terms = [scores[cells][:, None], np.eye(len(cells))[i]]
+        if by_column:
+            terms.append(np.eye(cells.shape[1])[j])
         if len(i) < 3:
             continue
         design, logs = np.hstack(terms), np.log(weights[cells])

@@ -122,7 +122,7 @@ def _measured_divisors(subject: Subject, case: Case) -> Iterator[float]:
     square = weights.shape[0] == weights.shape[1]
     for scores in ("qk", "kq", "reshaped") if square else ("qk",):
         raw = replace(case.right, scores=scores).raw_scores(case.q, case.k)[0, 0]
-        for table, by_column in product((weights, weights.T)[: 1 + square], (False, True)):
+        for table, by_column in product([weights, weights.T] if square else [weights], (False, True)):
             if factor := slope(table, raw, case.allowed, by_column):
                 yield 1 / factor
                 return

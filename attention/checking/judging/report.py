@@ -67,7 +67,9 @@ class Report:
         if self.example:
             lines += ["", *_wrapped([self.example.title.text(t)])]
             for title, tables in self._groups(t):
-                lines += [*[title] * bool(title), *(f"  {line}" for line in _side_by_side(tables, t))]
+                if title:
+                    lines.append(title)
+                lines += [f"  {line}" for line in _side_by_side(tables, t)]
         return printable("\n".join([*lines, *_wrapped(self._closing(t))]))
 
     def _repr_html_(self) -> str:
@@ -108,7 +110,9 @@ class Report:
             return t("check.wrong_at", name=self.name, stage=t(f"check.stage.{self.stage}"))
         if not self.passed:
             return t("check.wrong", name=self.name)
-        key = ("check.partly" if self.untested else "check.right") + "_only" * bool(self.only_with)
+        key = "check.partly" if self.untested else "check.right"
+        if self.only_with:
+            key += "_only"
         return Message(key, {"name": self.name, "axes": self.only_with}).text(t)
 
     def paragraphs(self, t: Translator) -> Iterator[str]:
@@ -137,9 +141,7 @@ class Report:
 
 
 def printable(text: str) -> str:
-    """Text that is safe to print: no escape code acts, and no letter is one that the stream lacks, as √ on
-    Windows.
-    """
+    """Text that is safe to print: with no escape code, and no letter that the stream cannot encode."""
     encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
 
     def shown(letter: str) -> str:

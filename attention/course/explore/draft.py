@@ -149,7 +149,7 @@ class Draft:
     def remove_token(self, name: str, row: int) -> None:
         cut = grid.sharing_tokens(self.sentence, name)
         staying = {(x, i, j): text for (x, i, j), text in self.cells.items() if x not in cut or i != row}
-        moved_up = {(x, i - (x in cut and i > row), j): text for (x, i, j), text in staying.items()}
+        moved_up = {(x, i - 1 if x in cut and i > row else i, j): text for (x, i, j), text in staying.items()}
         self._regrid(grid.without_token(self.sentence, name, row), moved_up)
         for matrix in cut.removesuffix("v"):  # V has the rows of K
             rows.remove(self.state, matrix, row)

@@ -19,7 +19,7 @@ from attention.course.state import State, forget
 from attention.pretrained.featured import FeaturedHead, featured_heads, opening_head
 from attention.pretrained.offered import offered_name
 from attention.pretrained.run import Head
-from attention.pretrained.supply import Found, Missing
+from attention.pretrained.supply import Found, Missing, with_short_name
 from attention.render.blocks import (
     Button,
     Choice,
@@ -138,8 +138,9 @@ def linked_view(state: State) -> dict[str, str]:
 
 
 def _featured_row(visit: Visit, found: Found) -> int:
-    """A row worth seeing: the last pronoun on the pronouns' head, and otherwise the token that looks hardest
-    at another word.
+    """A row worth seeing.
+
+    On the pronouns' head it is the last pronoun, and otherwise the token that looks hardest at another word.
     """
     tokens, weights = found.sentence.tokens, Settings(found.mask).run(found.sentence).weights
     habits = [x.habit for x in featured_heads(visit.state["model"]) if x.head == chosen(visit)]
@@ -164,7 +165,7 @@ def absence(visit: Visit, real: Missing | InputError) -> Shown:
     t, models, name = visit.t, visit.models, visit.state["model"]
     constructed = Button("model", t("real.constructed"), "", style="plain")
     if isinstance(real, InputError):
-        reason = problem(_shortened(real, name), t)
+        reason = problem(with_short_name(real), t)
         if name in models.names() or not models.usual:
             return Group([reason, row(constructed)], name="absent")
         instead = plain(t("real.instead", model=models.usual))
@@ -175,7 +176,7 @@ def absence(visit: Visit, real: Missing | InputError) -> Shown:
         progress = Progress(label, real.done / (size or math.inf))
         return Group([progress, row(Button("model", t("models.cancel"), "cancel"))], name="absent")
     forget(visit.state, "download")
-    reason = problem(_shortened(real.error, name), t) if real.error else notice(t("real.linked", model=name))
+    reason = problem(with_short_name(real.error), t) if real.error else notice(t("real.linked", model=name))
     load = Button("model", _load_label(visit, real), name, style="primary")
     return Group([reason, row(load, constructed)], name="absent")
 
@@ -192,11 +193,6 @@ def _load_label(visit: Visit, missing: Missing | None) -> str:
         return visit.t("real.unsized")
     where = "real.on_server" if visit.models.on_server else "real.on_site"
     return visit.t(where, size=math.ceil(missing.megabytes))
-
-
-def _shortened(error: InputError, name: str) -> InputError:
-    """A visitor has no business with the operator's folders."""
-    return InputError(error.key, **error.details | ({"name": name} if "name" in error.details else {}))
 
 
 def _heads(visit: Visit, found: Found) -> Shown:

@@ -60,7 +60,8 @@ def step(visit: Visit, name: str, value: str) -> bool:
     state, before = visit.state, _entered(visit.state)
     if name in SEEN_ONLY:
         state[name] = value
-        forget(state, *["seek"] * (name == "row"))
+        if name == "row":
+            forget(state, "seek")
         return False
     if name in (*real.NAMES, "habit"):
         real.step(visit, name, value)

@@ -75,8 +75,9 @@ def _graded(task: str, code: StudentCode, file: str, heard: Heard) -> Grade:
         report = replace(report, results={x.given.name: True for x in attempts})
         return Grade(task, report, attempts[0].given, _weights(task, code, attempts[0]), attempts[0].printed)
     if failure := first.failure:
-        never_ran = failure.message.key == "check.raised"
-        findings = (failure.message, *failure.given, *[_signature(task)] * never_ran)
+        findings = (failure.message, *failure.given)
+        if failure.message.key == "check.raised":  # none of the student's lines ran
+            findings += (_signature(task),)
         report = replace(report, stage=failure.stage, findings=findings, line=failure.line)
         report = replace(report, example=_example(first.given))
         return Grade(task, report, first.given, printed=first.printed)

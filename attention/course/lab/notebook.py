@@ -14,7 +14,7 @@ def notebook(t: Translator) -> str:
         _cell("about", "markdown", t("lab.notebook")),
         _cell("imports", "code", "import torch\n\nfrom attention import grade"),
     ]
-    lang = f', lang="{t.lang}"' * (t.lang != "en")
+    lang = "" if t.lang == "en" else f', lang="{t.lang}"'
     for name, task in TASKS.items():
         about = f"## {t(f'exercise.code.{name}.title')}\n\n{t(f'exercise.code.{name}.task')}"
         folds = [

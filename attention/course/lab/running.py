@@ -44,12 +44,11 @@ class Prints(io.TextIOBase):
 
 @contextmanager
 def listening(prints: Prints, file: str) -> Iterator[None]:
-    """Send prints and warnings to `prints`, and turn any exception into a Failure at the last line of `file`
-    that ran.
-    """
+    """Send prints and warnings to `prints`, and turn an exception into a Failure at its line of `file`."""
 
     def warned(message: object, kind: type, where: str, line: int, *_: object) -> None:
-        prints.write(f"{kind.__name__}: {message}" + f" [{line}]" * (where == file) + "\n")
+        at_line = f" [{line}]" if where == file else ""
+        prints.write(f"{kind.__name__}: {message}{at_line}\n")
 
     keyboard, sys.stdin = sys.stdin, io.StringIO()  # so that input() fails at once
     depth = sys.getrecursionlimit()

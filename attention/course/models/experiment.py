@@ -20,9 +20,7 @@ from attention.render.overview import chance
 
 
 def offer(selection: Selection, model: Model, t: Translator) -> Shown:
-    """The button that starts the experiment, on the chosen model if that predicts a next token, or else on
-    distilgpt2.
-    """
+    """The button that starts the experiment. If the chosen model predicts nothing, distilgpt2 is used."""
     name = selection.model if model.generates else short_name(offered.GPT2)
     is_open = selection.experiment and model.generates
     return (

@@ -11,8 +11,9 @@ from attention.course.models.selection import Selection, read_selection, spell_s
 from attention.course.models.steps import RANKING, RUN, ready_model, take_text
 from attention.course.screen import Screen, Visit, board, board_files
 from attention.course.state import forget, keep_view
-from attention.pretrained import downloads, offered, passes, store
-from attention.pretrained.model import Model, short_name
+from attention.pretrained import passes
+from attention.pretrained.model import Model
+from attention.pretrained.supply import with_short_name
 from attention.render import blocks
 from attention.render.blocks import Button, Field, Progress, Shown, problem, prose, row
 from attention.sentence.examples import RECORDED, default_example, examples
@@ -23,7 +24,7 @@ from attention.sentence.settings import CHOICES, View, own_view
 def screen(visit: Visit) -> Screen:
     t, state, selection = visit.t, visit.state, read_selection(visit.state, visit.t.lang, [])
     above: list[Shown]
-    if not offered.offered():
+    if not visit.models.names():
         above = [prose(t("error.model_none_offered"))]
     elif not selection.model:
         not_offered = InputError("model_not_offered", model=excerpt(state["model"], 100))
@@ -31,11 +32,11 @@ def screen(visit: Visit) -> Screen:
     else:
         refused = None
         try:
-            if "example" not in state and (model := ready_model(selection.model)):
+            if "example" not in state and (model := ready_model(visit, selection.model)):
                 return _live(visit, model)
         except InputError as error:  # a damaged file has just been deleted, and is offered again below
-            refused = _refusal(error, t)
-        download = _download(offered.offered()[selection.model], t)
+            refused = problem(with_short_name(error), t)
+        download = _download(visit, selection.model)
         above = [row(*_choices(visit, selection), name="choices"), refused, *download]
     if "example" not in state and any(name in state for name in RUN):
         return _without_numbers(visit, selection, above)
@@ -44,7 +45,7 @@ def screen(visit: Visit) -> Screen:
 
 def _choices(visit: Visit, selection: Selection) -> list[Shown]:
     t = visit.t
-    names = {x: catalogue(t.lang).get(f"models.about.{x}", x) for x in offered.offered()}
+    names = {x: catalogue(t.lang).get(f"models.about.{x}", x) for x in visit.models.names()}
     return [
         blocks.Choice("model", t("models.model"), names, selection.model or None, "menu"),
         Field("text", t("models.text", limit=limits.MODEL_TOKENS), visit.state.get("typed", selection.text)),
@@ -125,25 +126,16 @@ def _recordings(name: str | None, t: Translator) -> Shown:
     return row(picker, name="open_head")
 
 
-def _download(name: str, t: Translator) -> list[Shown]:
-    size, job = offered.MEGABYTES.get(name), downloads.latest.get(name)
-    if job and job.active:
-        done = (
-            t("models.progress", done=job.megabytes, size=size or "?") if job.process else t("models.queued")
-        )
-        return [
-            Progress(done, min(job.megabytes / size, 1.0) if size else 0.0),
-            Button("cancel", t("models.cancel")),
-        ]
-    if store.is_ready(name):
+def _download(visit: Visit, name: str) -> list[Shown]:
+    t, missing = visit.t, visit.models.to_download(name, 0)
+    if not missing:
         return [Button("run", t("models.run"), style="primary")]
-    label = t("models.download" if size else "models.download_unsized", model=short_name(name), size=size)
-    refused = _refusal(job.error, t) if job and job.error else None
+    size = missing.megabytes
+    if missing.done is not None:
+        arrived = t("models.progress", done=missing.done, size=size or "?")
+        share = min(missing.done / size, 1.0) if size else 0.0
+        progress = Progress(t("models.queued") if missing.is_queued else arrived, share)
+        return [progress, Button("cancel", t("models.cancel"))]
+    label = t("models.download" if size else "models.download_unsized", model=name, size=size)
+    refused = problem(with_short_name(missing.error), t) if missing.error else None
     return [refused, prose(t("models.download_about")), Button("download", label, style="primary")]
-
-
-def _refusal(error: InputError, t: Translator) -> Shown:
-    """With the model's short name: a visitor has no business with the operator's folders."""
-    is_model = error.key.startswith("model_") and "name" in error.details
-    shortened = {"name": short_name(str(error.details["name"]))} if is_model else {}
-    return problem(InputError(error.key, **error.details | shortened), t)

@@ -6,7 +6,6 @@ from functools import partial
 from attention.base.arrays import Floats
 from attention.base.i18n import Translator
 from attention.base.text import label, number, numbered
-from attention.course.models.running import most_tokens
 from attention.course.models.selection import Selection
 from attention.course.screen import Visit
 from attention.pretrained import passes
@@ -49,7 +48,7 @@ def compared_chances(asked: Pass, t: Translator, waiting: Waiting) -> Chances:
 
 def read_ranking(visit: Visit, model: Model, run: Run) -> Ranking:
     last = len(run.ids) - 1
-    query, key = (min(visit.read(name, range(most_tokens(model)), 0), last) for name in ("query", "key"))
+    query, key = (min(visit.read(name, range(model.token_limit), 0), last) for name in ("query", "key"))
     return Ranking(visit.read("habit", list(HABITS), USUAL_HABIT), query, key)
 
 
@@ -107,7 +106,7 @@ def _next_token(selection: Selection, model: Model, run: Run, chances: Chances, 
     return [
         Text(next_tokens(chances, partial(_next_label, model, run), t), "scroll"),
         row(
-            Button("generate", t("models.generate"), enabled=len(run.ids) < most_tokens(model)),
+            Button("generate", t("models.generate"), enabled=len(run.ids) < model.token_limit),
             Button("shorten", t("models.undo"), enabled=bool(selection.generated)),
         ),
         plain(f"{t('models.generated')} {text}") if selection.generated else None,

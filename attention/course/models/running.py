@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from attention.base import limits
 from attention.base.errors import InputError, excerpt
 from attention.base.i18n import Translator
 from attention.course.models.selection import Selection, read_selection, spell_heads, spell_selection
@@ -17,14 +16,10 @@ from attention.sentence.sentence import Sentence
 from attention.sentence.settings import SIZED, Settings, View
 
 
-def most_tokens(model: Model) -> int:
-    return min(limits.MODEL_TOKENS, model.config["max_position_embeddings"])
-
-
 def refusal(model: Model, text: str) -> InputError | None:
+    """Why the model does not take this text from a visitor, if it does not."""
     try:
-        limits.check("characters", len(text), limits.CHARACTERS)
-        limits.check("model_tokens", len(model.encode(text)), most_tokens(model))
+        model.checked_ids(text)
     except InputError as error:
         return error
     return None
@@ -35,7 +30,7 @@ def passing(
 ) -> tuple[Selection, View, Pass]:
     """The selection cut down to what this model has, the view, and the pass that they ask for."""
     selection = _fitted(selection, model, problems)
-    ids = (*model.encode(selection.text), *selection.generated)[: most_tokens(model)]
+    ids = (*model.encode(selection.text), *selection.generated)[: model.token_limit]
     last_word = max(len(ids) - (1 if model.architecture.CAUSAL else 2), 0)  # BERT ends on [SEP]
     view = view_from(link, View().change(mask=model.trained_with.mask, row=last_word), len(ids), problems)
     settings = view.settings if selection.whole else model.trained_with
@@ -57,7 +52,9 @@ def head_of(run: Run, selection: Selection, model: Model) -> Sentence:
     sentence = run.head(selection.layer, selection.head, selection.model)
     if not (selection.whole and selection.layer):
         return sentence
-    keys = ["models.altered"] * (run.settings != model.trained_with) + ["models.compare_whole"]
+    keys = ["models.compare_whole"]
+    if run.settings != model.trained_with:
+        keys.insert(0, "models.altered")
     source = {lang: " ".join([text, *map(Translator(lang), keys)]) for lang, text in sentence.source.items()}
     return replace(sentence, source=source)
 
@@ -96,7 +93,7 @@ def _fitted(selection: Selection, model: Model, problems: list[InputError]) -> S
     if missing := [(layer, head) for layer, head in selection.off if layer >= layers or head >= heads]:
         report("off", spell_heads(missing))
         selection = replace(selection, off=tuple(sorted(set(selection.off) - set(missing))))
-    room = most_tokens(model) - len(model.encode(selection.text)) if model.generates else 0
+    room = model.token_limit - len(model.encode(selection.text)) if model.generates else 0
     if selection.generated and (
         len(selection.generated) > room or max(selection.generated) >= model.config["vocab_size"]
     ):

@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from attention.base.errors import InputError
-from attention.course.models.running import most_tokens, passing, refusal
+from attention.course.models.running import passing, refusal
 from attention.course.models.selection import EXPERIMENT, read_selection, spell_heads
 from attention.course.screen import Visit
 from attention.course.state import forget
-from attention.pretrained import downloads, induction, offered, passes, store
+from attention.pretrained import induction, offered, passes
 from attention.pretrained.model import Model
 from attention.sentence.links import OWN
 from attention.sentence.settings import CHOICES
@@ -20,10 +20,11 @@ RUN = ("model", "text", "layer", "head", "whole", "generated", "off", "experimen
 RANKING = ("habit", "query", "key")
 
 
-def ready_model(name: str) -> Model | None:
-    """The model, or None unless it is offered and already on this server."""
-    source = offered.offered().get(name)
-    return offered.shared_model(source) if source and store.is_ready(source) else None
+def ready_model(visit: Visit, name: str) -> Model | None:
+    """The model, or None unless it is offered and already downloaded."""
+    if name not in visit.models.names() or visit.models.to_download(name, 0):
+        return None
+    return offered.shared_model(offered.offered()[name])
 
 
 def arrive(visit: Visit, link: Mapping[str, str]) -> None:
@@ -78,12 +79,12 @@ def step(visit: Visit, name: str, value: str) -> None:
             forget(state, "experiment", "off")
         case ["shorten"]:
             state["generated"] = ".".join(map(str, selection.generated[:-1]))
-        case ["download"] if source := offered.offered().get(selection.model):
-            downloads.start(source)
-        case ["cancel"] if job := downloads.latest.get(offered.offered().get(selection.model, "")):
-            job.cancel()
+        case ["download"] if selection.model:
+            visit.models.start(selection.model)
+        case ["cancel"] if selection.model:
+            visit.models.cancel(selection.model)
     try:
-        if model := ready_model(state["model"]):
+        if model := ready_model(visit, state["model"]):
             _with_model(visit, model, name)
     except InputError:
         pass  # the screen meets the same refusal, and shows it
@@ -103,7 +104,7 @@ def _with_model(visit: Visit, model: Model, name: str) -> None:
     if name not in ("generate", "random"):
         return
     selection, _, asked = passing(read_selection(visit.state, visit.t.lang, []), visit.state, model, [])
-    if name == "generate" and model.generates and len(asked.ids) < most_tokens(model):
+    if name == "generate" and model.generates and len(asked.ids) < model.token_limit:
         likeliest = int(passes.next_chances(asked).argmax())
         visit.state["generated"] = ".".join(map(str, (*selection.generated, likeliest)))
     if name == "random" and (setup := induction.set_up(passes.run(replace(asked, off=())))):

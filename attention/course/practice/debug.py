@@ -53,7 +53,7 @@ def screen(visit: Visit) -> Screen:
     if q and k and v and result:
         is_pad = [j < padding for j in range(len(k.values))]
         try:
-            allowed = Settings(mask, size, offset=earlier * cached).allowed(len(q.values), is_pad)
+            allowed = Settings(mask, size, offset=earlier if cached else 0).allowed(len(q.values), is_pad)
             found = _told(diagnose(result, q.values, k.values, v.values, allowed, scale=scale), t)
         except InputError as error:
             found = [problem(error, t)]

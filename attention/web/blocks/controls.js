@@ -4,12 +4,17 @@ import { button, h, save, write } from "../board/dom.js";
 import { action, counter, menu, segments, slider, toggle } from "../board/inputs.js";
 import { finish, ticked } from "./path.js";
 
-/** @param {Block} block @param {Context} context @returns {string} */
+/**
+ * @param {Block} block
+ * @param {Context} context
+ * @returns {string}
+ */
 const shownValue = ({ name = "", value }, { session }) => session.latest(name) ?? value;
 
 /**
  * The value of a quiet control, which is one that the browser handles without a request.
- * @param {string} name @param {Context} context
+ * @param {string} name
+ * @param {Context} context
  */
 export const quietValue = (name, { session }) => session.latest(name) ?? session.state[name];
 

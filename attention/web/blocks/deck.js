@@ -6,10 +6,16 @@ import { clamp } from "../board/numbers.js";
 const SMALLEST_TEXT = 45; // percent of the usual size; text that still does not fit scrolls
 const root = document.documentElement;
 
-/** @param {string} selector @param {ParentNode} within */
+/**
+ * @param {string} selector
+ * @param {ParentNode} within
+ */
 export const find = (selector, within) => /** @type {HTMLElement} */ (within.querySelector(selector));
 
-/** Shrink a slide's text, and with it its pictures, until it fits its share of the slide. @param {HTMLElement} slide */
+/**
+ * Shrink a slide's text, and with it its pictures, until it fits its share of the slide.
+ * @param {HTMLElement} slide
+ */
 export function fitText(slide) {
   const text = find(".ae-prose", slide);
   const spills = () => text.scrollHeight > text.clientHeight + 1 || text.scrollWidth > text.clientWidth + 1;
@@ -24,7 +30,8 @@ const fullScreen = () => (document.fullscreenElement ? document.exitFullscreen()
 
 export class Deck {
   /**
-   * @param {HTMLElement} element @param {(index: number) => void} moved
+   * @param {HTMLElement} element
+   * @param {(index: number) => void} moved
    * @param {Record<string, () => void>} [keys] Further keys, in lower case.
    */
   constructor(element, moved, keys = {}) {
@@ -77,7 +84,10 @@ export class Deck {
   }
 }
 
-/** A deck whose current slide holds blocks. @type {Kind} */
+/**
+ * A deck whose current slide holds blocks.
+ * @type {Kind}
+ */
 export function presentation({ name = "" }, context) {
   const element = h("div", { className: "ae-presentation", "data-control": name });
   const content = h("div", { className: "ae-group ae-stack" });

@@ -9,7 +9,9 @@ const MOST_BYTES = RULES.megabytes * 2 ** 20;
 const tooLarge = ({ t }) => t("error.too_large", { limit: RULES.megabytes });
 
 /**
- * @param {HTMLInputElement | HTMLTextAreaElement} input @param {Context} context @param {HTMLElement} refusal
+ * @param {HTMLInputElement | HTMLTextAreaElement} input
+ * @param {Context} context
+ * @param {HTMLElement} refusal
  */
 function typed(input, context, refusal) {
   let [name, confirmed] = ["", ""];
@@ -25,7 +27,10 @@ function typed(input, context, refusal) {
     write(refusal, isRefused() ? tooLarge(context) : "");
     context.session.type(name, isRefused() ? undefined : input.value);
   };
-  /** On an iPhone, a tap on a button does not leave the field. @param {Event} event */
+  /**
+   * On an iPhone, a tap on a button does not leave the field.
+   * @param {Event} event
+   */
   const sendBeforeButton = ({ target }) => target instanceof Element && target.closest("button") && send();
   input.addEventListener("focus", () => addEventListener("click", sendBeforeButton, true));
   input.onblur = () => {

@@ -95,7 +95,10 @@ export function heads({ name = "", leads_to: onward }, context) {
   /** @param {Block} block */
   function show({ overview }) {
     const [all, allowed] = [decode(overview.tiles), decode(overview.allowed)];
-    /** @param {number} layer @param {number} head */
+    /**
+     * @param {number} layer
+     * @param {number} head
+     */
     const tile = (layer, head) => {
       const read = () => all.row(layer * overview.heads + head).map((level) => level / 255);
       return { weights: new Matrix([allowed.rows, all.columns / allowed.rows], read), allowed };

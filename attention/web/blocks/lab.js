@@ -2,10 +2,31 @@
 /** @import { Outcome } from "./runner.js" */
 /** @import { Block, Kind } from "./types.js" */
 import { button, fill, h, save, write } from "../board/dom.js";
-import { draft, isUnsaved, keepDraft } from "./drafts.js";
 import { openEditor } from "./editor.js";
+import { hasUnsaved, store, stored } from "./local.js";
 import { released } from "./press.js";
 import { runner } from "./runner.js";
+
+/**
+ * The student's code, or null while it is the starter, which follows the language.
+ * @param {string} task
+ */
+const draft = (task) => stored(`code ${task}`);
+
+/**
+ * Code is no part of the page's state, because that goes into requests and links.
+ * @param {string} task
+ * @param {string | null} code
+ */
+function keepDraft(task, code) {
+  store(`code ${task}`, code);
+  if (hasUnsaved("code ")) addEventListener("beforeunload", askFirst);
+}
+
+/** @param {Event} event */
+function askFirst(event) {
+  if (hasUnsaved("code ")) event.preventDefault();
+}
 
 /** @param {string} className */
 const line = (className) => h("p", { className, role: "status" });
@@ -109,7 +130,7 @@ export function lab(first, context) {
     editor?.mark(isOld ? null : (outcome?.line ?? null));
     editor?.textarea.setAttribute("aria-label", words.label);
     write(keys, words.keys);
-    write(warning, trouble ? (words[trouble] ?? t(trouble)) : [task, aside].some(isUnsaved) ? words.unkept : "");
+    write(warning, trouble ? (words[trouble] ?? t(trouble)) : hasUnsaved(`code ${task}`) ? words.unkept : "");
     if (trouble) fill(frame, h("pre", {}, code()));
 
     for (const name of /** @type {const} */ (["run", "stop", "save", "reset", "restore"]))

@@ -1,33 +1,15 @@
-// Which stops of the course are done. Each has a key of its own in localStorage, so that no tab overwrites
-// another's. Where storage is blocked, they last as long as the page.
+// Which stops of the course are done.
 /** @import { Block, Kind, State } from "./types.js" */
 import { button, h, write } from "../board/dom.js";
+import { store, stored } from "./local.js";
 
-const PREFIX = "attention-explorer done ";
 const CHANGES = ["ae-done", "storage"]; // the events for a change in this tab, and in another
-/** @type {Set<string>} */
-const unsaved = new Set();
-
 /** @param {string} stop */
-function isDone(stop) {
-  try {
-    return unsaved.has(stop) || localStorage.getItem(PREFIX + stop) !== null;
-  } catch {
-    return false;
-  }
-}
+const isDone = (stop) => stored(`done ${stop}`) !== null;
 
 /** @param {string[]} stops */
 export function finish(stops, done = true) {
-  for (const stop of stops) {
-    unsaved.delete(stop);
-    try {
-      if (done) localStorage.setItem(PREFIX + stop, "1");
-      else localStorage.removeItem(PREFIX + stop);
-    } catch {
-      if (done) unsaved.add(stop);
-    }
-  }
+  for (const stop of stops) store(`done ${stop}`, done ? "1" : null);
   dispatchEvent(new Event(CHANGES[0]));
 }
 
@@ -41,7 +23,11 @@ function follow(draw) {
   return () => listening.abort();
 }
 
-/** Keep a tick on `element` while its stop is done. @param {HTMLElement} element @param {string} stop */
+/**
+ * Keep a tick on `element` while its stop is done.
+ * @param {HTMLElement} element
+ * @param {string} stop
+ */
 export function ticked(element, stop) {
   const draw = () => element.classList.toggle("ae-done", isDone(stop));
   draw();

@@ -118,7 +118,11 @@ const KINDS = {
   Lab: lab,
 };
 
-/** Draws lists of blocks into `parent`. @param {HTMLElement} parent @param {Context} context */
+/**
+ * Draws lists of blocks into `parent`.
+ * @param {HTMLElement} parent
+ * @param {Context} context
+ */
 export function renderer(parent, context) {
   /** @type {Map<string, Drawn>} */
   const drawn = new Map();

@@ -17,7 +17,11 @@ import { Python } from "../python/python.js";
  */
 let python;
 
-/** @param {string} top @param {Runtime} runtime @param {(share: number) => void} loading */
+/**
+ * @param {string} top
+ * @param {Runtime} runtime
+ * @param {(share: number) => void} loading
+ */
 export function runner(top, runtime, loading) {
   if (python?.runtime?.files.packages.name !== runtime.files.packages.name) {
     python?.stop("stopped");
@@ -39,7 +43,13 @@ export function runner(top, runtime, loading) {
     isWarm = false;
   }
 
-  /** @param {string} task @param {string} code @param {number} seconds @param {() => void} began @returns {Promise<Outcome>} */
+  /**
+   * @param {string} task
+   * @param {string} code
+   * @param {number} seconds
+   * @param {() => void} began
+   * @returns {Promise<Outcome>}
+   */
   async function run(task, code, seconds, began) {
     /** @type {ReturnType<typeof setTimeout> | undefined} */
     let limit;

@@ -5,7 +5,11 @@
 const MOST_UNDONE = 50;
 const MOST_UNDONE_CHARACTERS = 40e6; // the last step can be undone whatever its size
 
-/** @param {State} state @param {Changes} changes @returns {State} */
+/**
+ * @param {State} state
+ * @param {Changes} changes
+ * @returns {State}
+ */
 export function changed(state, changes) {
   const entries = Object.entries({ ...state, ...changes }).filter(([, text]) => text !== null);
   return /** @type {State} */ (Object.fromEntries(entries));
@@ -19,7 +23,9 @@ export const isLink = ({ name }) => name === "link" || name === "follow";
 
 /**
  * The changes that would undo `changes`.
- * @param {State} state @param {Changes} changes @returns {Changes}
+ * @param {State} state
+ * @param {Changes} changes
+ * @returns {Changes}
  */
 const inverse = (state, changes) => Object.fromEntries(Object.keys(changes).map((name) => [name, state[name] ?? null]));
 
@@ -31,7 +37,12 @@ const inverse = (state, changes) => Object.fromEntries(Object.keys(changes).map(
  */
 
 export class Session {
-  /** @param {Entered} entered @param {string} lang @param {Ask} ask @param {Listener} listener */
+  /**
+   * @param {Entered} entered
+   * @param {string} lang
+   * @param {Ask} ask
+   * @param {Listener} listener
+   */
   constructor({ page, state, pending, typing }, lang, ask, listener) {
     this.page = page;
     this.lang = lang;
@@ -68,7 +79,11 @@ export class Session {
     return this.typing[name] ?? this.pending.findLast((step) => step.name === name)?.value;
   }
 
-  /** @param {string} name @param {string} value @param {Step["kind"]} [kind] */
+  /**
+   * @param {string} name
+   * @param {string} value
+   * @param {Step["kind"]} [kind]
+   */
   act(name, value, kind) {
     const last = this.pending.length > this.sent ? this.pending.at(-1) : undefined;
     if ((kind === "sliding" || kind === "quiet") && last?.kind === kind && last.name === name) this.pending.pop();
@@ -78,7 +93,10 @@ export class Session {
     this.listener.entered();
   }
 
-  /** @param {string} name @param {string | undefined} text Undefined if it is as it was before. */
+  /**
+   * @param {string} name
+   * @param {string | undefined} text Undefined if it is as it was before.
+   */
   type(name, text) {
     if (text === undefined) delete this.typing[name];
     else this.typing[name] = text;

@@ -11,7 +11,10 @@ export function tour(first, context) {
   const element = h("div", { className: "ae-tour", "aria-live": "polite", "data-control": "tour" });
   let block = first;
   let at = -1;
-  /** The control's value when its step began. @type {string | undefined} */
+  /**
+   * The control's value when its step began.
+   * @type {string | undefined}
+   */
   let before;
   let drawn = "";
 

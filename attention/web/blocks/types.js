@@ -10,7 +10,8 @@
  * @property {"typed" | "sliding" | "quiet" | "undo" | "redo"} [kind] Of a sliding control only the newest value
  *   matters. A quiet step only sets its name, and the screen already shows it, so it needs no request.
  *
- * @typedef {{page: string, state: State, pending: Step[], typing: State}} Entered All that a visitor has done on a page.
+ * @typedef {{page: string, state: State, pending: Step[], typing: State}} Entered All that a visitor has done on a
+ *   page.
  * @typedef {{page: string, lang: string, state: State, steps: string[][], want?: string, more?: boolean}} Request
  *   With `more`, the board needs results beyond those that it has.
  *
@@ -24,7 +25,8 @@
  * @property {string} [refusal]
  *
  * @typedef {(request: Request) => Promise<Reply>} Ask
- * @typedef {{kind: string, name?: string, style?: string} & Record<string, any>} Block As render/blocks.py describes it.
+ * @typedef {{kind: string, name?: string, style?: string} & Record<string, any>} Block As render/blocks.py describes
+ *   it.
  * @typedef {{element: HTMLElement, show: (block: Block) => void, close?: () => void}} Drawn
  * @typedef {(block: Block, context: Context) => Drawn} Kind
  *
@@ -34,7 +36,8 @@
  * @property {(parent: HTMLElement) => {show: (blocks: Block[]) => void, close: () => void}} renderer
  * @property {(page: string, parameters: State) => string} href
  * @property {(event: MouseEvent, page: string, parameters?: State) => void} follow
- * @property {{top: string, runtime: import("../python/python.js").Runtime | null}} [python] Where its files are, for the lab.
+ * @property {{top: string, runtime: import("../python/python.js").Runtime | null}} [python] Where its files are, for
+ *   the lab.
  * @property {(link: URLSearchParams) => void} [addressed] Told the link of the board's view.
  */
 

@@ -17,7 +17,10 @@ const WIDE = 760; // px; on a wider board the breakdown stands beside the heatma
 const BELOW = 96; // px for the notes under a wide board
 
 export class Board {
-  /** @param {Element} parent @param {Host} host */
+  /**
+   * @param {Element} parent
+   * @param {Host} host
+   */
   constructor(parent, host) {
     this.host = host;
     /** @type {View} */
@@ -82,7 +85,9 @@ export class Board {
 
   /**
    * Show a new sentence, or add results to the one on screen.
-   * @param {Payload} payload @param {Record<string, Matrix>} tables @param {Translator} t
+   * @param {Payload} payload
+   * @param {Record<string, Matrix>} tables
+   * @param {Translator} t
    * @param {Linked} [linked] Without it, the view stays.
    */
   show(payload, tables, t, linked) {
@@ -130,7 +135,11 @@ export class Board {
     return this.projected && innerWidth > WIDE;
   }
 
-  /** Has anything that this part depends on changed since it was drawn? @param {string} part @param {unknown[]} inputs */
+  /**
+   * Has anything that this part depends on changed since it was drawn?
+   * @param {string} part
+   * @param {unknown[]} inputs
+   */
   stale(part, ...inputs) {
     const old = this.drawn.get(part);
     this.drawn.set(part, inputs);
@@ -208,7 +217,10 @@ export class Board {
     fill(this.banner, notice, !view.present && tooLong(this, scene));
   }
 
-  /** @param {Scene} scene @param {boolean} ready */
+  /**
+   * @param {Scene} scene
+   * @param {boolean} ready
+   */
   drawVectors(scene, ready) {
     const { sentence, view, t } = scene;
     write(this.summary, t("vectors.show"));
@@ -219,7 +231,12 @@ export class Board {
       this.vectors.show({ items: shown ? vectorsOf(scene) : [], t, height: 320 });
   }
 
-  /** @param {Scene} scene @param {() => Heatmap[]} make @param {boolean} ready @param {boolean} changed */
+  /**
+   * @param {Scene} scene
+   * @param {() => Heatmap[]} make
+   * @param {boolean} ready
+   * @param {boolean} changed
+   */
   drawPanels({ sentence, view, t }, make, ready, changed) {
     const { panels, root, large } = this;
     const sides = sidesOf(view);
@@ -263,7 +280,10 @@ export class Board {
     return root.getBoundingClientRect().top - root.scrollTop + height - below;
   }
 
-  /** Shrink a breakdown that is too wide for its column or, on a projector, too long. @param {number} bottom */
+  /**
+   * Shrink a breakdown that is too wide for its column or, on a projector, too long.
+   * @param {number} bottom
+   */
   fitRow(bottom) {
     const row = this.large ? this.side : this.row;
     const spills = () => row.scrollWidth > row.clientWidth + 1 || row.getBoundingClientRect().bottom > bottom;

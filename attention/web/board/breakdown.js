@@ -12,7 +12,11 @@ const MOST_PRODUCTS = 4;
 const MOST_DIMENSIONS = 3;
 const READABLE = [-2, 9]; // a top score in this range has a readable exp, so nothing is subtracted
 
-/** q · k, term by term. `read` is what the printed terms add up to. @param {Side} side @param {number} j */
+/**
+ * q · k, term by term. `read` is what the printed terms add up to.
+ * @param {Side} side
+ * @param {number} j
+ */
 export function dotProduct({ sentence, view, t }, j) {
   const [q, k] = [sentence.vectors.q.row(view.row), sentence.vectors.k.row(j)];
   const most = q.length > MOST_PRODUCTS ? 2 : q.length;
@@ -30,7 +34,10 @@ export function dotProduct({ sentence, view, t }, j) {
   return { text: h("span", {}, ...terms.flatMap((term, index) => [index > 0 && " + ", ...term])), read };
 }
 
-/** @param {Side} side @returns {Breakdown} */
+/**
+ * @param {Side} side
+ * @returns {Breakdown}
+ */
 export function scoresRow(side) {
   const { sentence, view, result, t } = side;
   const scores = result.scores.row(view.row);
@@ -56,7 +63,10 @@ export function scoresRow(side) {
   };
 }
 
-/** @param {Side} side @returns {Breakdown} */
+/**
+ * @param {Side} side
+ * @returns {Breakdown}
+ */
 export function scaleRow(side) {
   const { sentence, view, settings, result, t } = side;
   const [scores, scaled] = [result.scores.row(view.row), result.scaled.row(view.row)];
@@ -79,7 +89,11 @@ export function scaleRow(side) {
   };
 }
 
-/** @param {Side} side @param {Matrix} table The mask, in the form on screen. @returns {Breakdown} */
+/**
+ * @param {Side} side
+ * @param {Matrix} table The mask, in the form on screen.
+ * @returns {Breakdown}
+ */
 export function maskRow(side, table) {
   const { sentence, view, settings, result, t } = side;
   const [allowed, scaled, after] = [result.allowed, result.scaled, table].map((x) => x.row(view.row));
@@ -92,7 +106,10 @@ export function maskRow(side, table) {
     return hatched(t("row.blocked_by", { rule: t(isPad(j) ? "mask.padding" : `mask.${settings.mask}`) }));
   };
   const write = view.form === "masked" ? number : short;
-  /** @param {number[]} keys @param {boolean} alone */
+  /**
+   * @param {number[]} keys
+   * @param {boolean} alone
+   */
   const cells = (keys, alone) =>
     alone
       ? [number(scaled[keys[0]]), rule(keys[0]), write(after[keys[0]])]
@@ -115,7 +132,10 @@ export function maskRow(side, table) {
   };
 }
 
-/** @param {Side} side @returns {Breakdown} */
+/**
+ * @param {Side} side
+ * @returns {Breakdown}
+ */
 export function weightsRow(side) {
   const { view, result, t } = side;
   if (!result.masked) return givenWeightsRow(side);
@@ -161,7 +181,8 @@ export function weightsRow(side) {
 
 /**
  * The breakdown for weights that came without their scores.
- * @param {Side} side @returns {Breakdown}
+ * @param {Side} side
+ * @returns {Breakdown}
  */
 function givenWeightsRow(side) {
   const { t } = side;
@@ -188,14 +209,20 @@ function givenWeightsRow(side) {
   };
 }
 
-/** @param {Side} side @returns {Breakdown} */
+/**
+ * @param {Side} side
+ * @returns {Breakdown}
+ */
 export function outputRow(side) {
   const { sentence, view, result, t } = side;
   const { weights, counted, blocked, leak } = weighed(side);
   const output = result.output.row(view.row);
   const { dimensions, note } = dimensionsOf(side);
   const { v } = sentence.vectors;
-  /** @param {number[]} keys @param {number} x */
+  /**
+   * @param {number[]} keys
+   * @param {number} x
+   */
   const product = (keys, x) => sum(keys.map((j) => weights[j] * v.at(j, x)));
   const { lines, groups } = keyLines(
     side,
@@ -229,7 +256,10 @@ export function outputRow(side) {
   };
 }
 
-/** The few dimensions of the output that fit, and a note if there are more. @param {Side} side */
+/**
+ * The few dimensions of the output that fit, and a note if there are more.
+ * @param {Side} side
+ */
 export function dimensionsOf({ view, result, t }) {
   const output = result.output.row(view.row);
   const clicked = view.stage === "output" ? view.cell?.column : undefined;
@@ -273,13 +303,20 @@ function weighed({ sentence, view, result, t }) {
 /** @param {Side} side */
 export const scaledName = ({ settings, t }) => t(settings.scale ? "row.scaled" : "row.score");
 
-/** @param {number[]} keys @param {number[]} values */
+/**
+ * @param {number[]} keys
+ * @param {number[]} values
+ */
 const over = (keys, values) => sum(keys.map((j) => values[j]));
 
 /** @param {string} text */
 const hatched = (text) => h("span", {}, h("i", { className: "ae-hatch" }), text);
 
-/** @param {Side} side @param {number} j @param {Node | string} cell */
+/**
+ * @param {Side} side
+ * @param {number} j
+ * @param {Node | string} cell
+ */
 function leakMarked({ view, result, t }, j, cell) {
   if (j < 0 || result.allowed.at(view.row, j) || !(result.weights.at(view.row, j) > 0)) return cell;
   return h("span", {}, h("i", { className: "ae-hatch ae-leak", role: "img", "aria-label": t("plot.leaking") }), cell);

@@ -29,7 +29,11 @@ export const SIGNED = [
   [1, "#e66101"],
 ];
 
-/** @param {Scale} scale @param {number} position From 0 to 1. @returns {number[]} Red, green and blue, to 255. */
+/**
+ * @param {Scale} scale
+ * @param {number} position From 0 to 1.
+ * @returns {number[]} Red, green and blue, to 255.
+ */
 export function colourAt(scale, position) {
   const at = Math.max(0, Math.min(position, 1));
   const next = Math.max(
@@ -38,12 +42,18 @@ export function colourAt(scale, position) {
   );
   const [[from, low], [to, high]] = [scale[next - 1], scale[next]];
   const share = (at - from) / (to - from);
-  /** @param {string} hex @param {number} i */
+  /**
+   * @param {string} hex
+   * @param {number} i
+   */
   const channel = (hex, i) => Number.parseInt(hex.slice(i, i + 2), 16);
   return [1, 3, 5].map((i) => channel(low, i) * (1 - share) + channel(high, i) * share);
 }
 
-/** Has white text more contrast here than black, by WCAG's relative luminance? @param {number[]} colour */
+/**
+ * Has white text more contrast here than black, by WCAG's relative luminance?
+ * @param {number[]} colour
+ */
 export function isDark(colour) {
   const [r, g, b] = colour.map((c) => ((c / 255 + 0.055) / 1.055) ** 2.4);
   return 0.2126 * r + 0.7152 * g + 0.0722 * b < 0.179;

@@ -94,7 +94,8 @@ export function controls(board) {
 
 /**
  * The settings behind More. They form a row and not a pop-up, so that they never cover the heatmap.
- * @param {Board} board @param {Sets} sets
+ * @param {Board} board
+ * @param {Sets} sets
  */
 function moreRow(board, sets) {
   const kind = segments("variant", sets("mask"), true);
@@ -105,7 +106,10 @@ function moreRow(board, sets) {
   const rule = h("p", { className: "ae-rule" });
   const element = h("div", { className: "ae-options" }, ...[kind, size, fill, pad, offset].map((x) => x.element), rule);
 
-  /** @param {Scene} scene @param {boolean} open */
+  /**
+   * @param {Scene} scene
+   * @param {boolean} open
+   */
   function show({ sentence, view, t }, open) {
     element.hidden = !open;
     if (!open) return;
@@ -126,11 +130,16 @@ function moreRow(board, sets) {
   return { element, show };
 }
 
-/** The choices that come with the Mask stage and with a comparison. @param {Board} board @param {Sets} sets */
+/**
+ * The choices that come with the Mask stage and with a comparison.
+ * @param {Board} board
+ * @param {Sets} sets
+ */
 function optionsRow(board, sets) {
   /**
    * The view's changes for a comparison. Comparing fills or masks turns the mask on, or nothing would differ.
-   * @param {View} view @param {string} compare
+   * @param {View} view
+   * @param {string} compare
    */
   const comparing = (view, compare) => ({
     compare,
@@ -138,7 +147,8 @@ function optionsRow(board, sets) {
   });
   /**
    * Set the second mask. Its size skips the one value at which both sides would be the same.
-   * @param {string} mask2 @param {number} size2
+   * @param {string} mask2
+   * @param {number} size2
    */
   const setB = (mask2, size2) => {
     const { view } = board;
@@ -152,7 +162,10 @@ function optionsRow(board, sets) {
   const stop = action("stop_comparing", () => board.set({ compare: "off" }));
   const element = h("div", { className: "ae-options" }, ...[form, kind, mask2, size2, stop].map((x) => x.element));
 
-  /** @param {Scene} scene @param {boolean} adjustable */
+  /**
+   * @param {Scene} scene
+   * @param {boolean} adjustable
+   */
   function show({ sentence, view, t }, adjustable) {
     const roomy = !board.large || view.more || Boolean(board.host.slide); // on a projector, these are behind More
     const [forms, kinds] = [view.stage === "mask" && roomy, view.compare !== "off" && roomy];

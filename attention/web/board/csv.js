@@ -8,7 +8,8 @@ const BYTE_ORDER_MARK = "\ufeff"; // makes Excel read the file as UTF-8
 
 /**
  * The twin of base/spreadsheet.py, for pages with no Python. The texts have already been made safe there.
- * @param {(string | number)[][]} rows @param {boolean} decimalComma
+ * @param {(string | number)[][]} rows
+ * @param {boolean} decimalComma
  */
 export function spreadsheet(rows, decimalComma, digits = 17) {
   const separator = decimalComma ? ";" : ",";
@@ -29,7 +30,9 @@ export function spreadsheet(rows, decimalComma, digits = 17) {
 
 /**
  * One stage's table as a CSV file.
- * @param {Side} side @param {string} stage @param {boolean} decimalComma
+ * @param {Side} side
+ * @param {string} stage
+ * @param {boolean} decimalComma
  */
 export function csvOf(side, stage, decimalComma) {
   const { keys, queries } = side.sentence.payload;

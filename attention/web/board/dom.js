@@ -18,20 +18,27 @@ export function h(tag, properties = {}, ...children) {
   return element;
 }
 
-/** @param {Element} element @param {Child[]} children */
+/**
+ * @param {Element} element
+ * @param {Child[]} children
+ */
 export function fill(element, ...children) {
   element.replaceChildren(.../** @type {(Node | string)[]} */ (children.filter(Boolean)));
 }
 
 /**
  * Set an element's text. Unchanged text is left alone, which spares the browser a layout.
- * @param {Element} element @param {string} text
+ * @param {Element} element
+ * @param {string} text
  */
 export function write(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }
 
-/** @param {string} label @param {() => void} onclick */
+/**
+ * @param {string} label
+ * @param {() => void} onclick
+ */
 export function button(label, onclick, className = "ae-button") {
   return h("button", { type: "button", className, onclick }, label);
 }
@@ -43,7 +50,10 @@ export function button(label, onclick, className = "ae-button") {
  */
 export const isComposing = (event) => event.isComposing || event.keyCode === 229;
 
-/** @param {string} name @param {Blob | string} content A blob, or a data: address. */
+/**
+ * @param {string} name
+ * @param {Blob | string} content A blob, or a data: address.
+ */
 export function save(name, content) {
   const href = typeof content === "string" ? content : URL.createObjectURL(content);
   h("a", { href, download: name }).click();
@@ -58,3 +68,20 @@ export const coloured = (text) =>
   text
     .split(/(\b[qkv]\b|[QKV](?![a-z]))/)
     .map((part, index) => (index % 2 ? h("span", { className: `ae-${part.toLowerCase()}` }, part) : part));
+
+/**
+ * Copy text, also on plain http such as a classroom link, where there is no navigator.clipboard.
+ * @param {string} text
+ */
+export async function copy(text) {
+  if (navigator.clipboard) return navigator.clipboard.writeText(text);
+  const focused = document.activeElement;
+  const box = Object.assign(document.createElement("textarea"), { value: text, readOnly: true });
+  box.style.cssText = "position: fixed; top: 0; opacity: 0";
+  (focused?.parentElement ?? document.body).append(box);
+  box.select();
+  const copied = document.execCommand("copy");
+  box.remove();
+  if (focused instanceof HTMLElement) focused.focus();
+  if (!copied) throw new Error("copy refused");
+}

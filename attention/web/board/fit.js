@@ -10,7 +10,8 @@ const CLEAR = "rgba(0,0,0,0)";
 
 /**
  * The width of the widest text, in multiples of the font size. An entity counts as one character.
- * @param {string[]} texts @param {string} family
+ * @param {string[]} texts
+ * @param {string} family
  */
 export function widest(texts, family) {
   ruler.font = `100px ${family}`;
@@ -28,7 +29,11 @@ const plain = (room) => ({
   font: { family: room.family, color: room.ink, size: titleSize(room) },
 });
 
-/** @param {Figure} figure @param {Room} room @returns {Figure} */
+/**
+ * @param {Figure} figure
+ * @param {Room} room
+ * @returns {Figure}
+ */
 export function fitChart({ data, layout }, room) {
   const unit = titleSize(room) / 13;
   const margin = { l: 44 * unit, r: 12, t: 10, b: 42 * unit };
@@ -38,7 +43,12 @@ export function fitChart({ data, layout }, room) {
   });
 }
 
-/** @param {Heatmap} plot @param {Figure & {cells: Cell[]}} figure @param {Room} room @returns {Figure & {box: Box, numberSize: number}} */
+/**
+ * @param {Heatmap} plot
+ * @param {Figure & {cells: Cell[]}} figure
+ * @param {Room} room
+ * @returns {Figure & {box: Box, numberSize: number}}
+ */
 export function fitHeatmap(plot, { data, layout, cells }, room) {
   const { rows, columns } = plot.values;
   /** @param {string | undefined} text */

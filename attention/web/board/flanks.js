@@ -12,7 +12,11 @@ const GAP = 6; // px
 
 /** @typedef {{q?: Matrix, k?: Matrix, v?: Matrix, keys: string[]}} Flanks */
 
-/** The first few dimensions, and "…" for the rest. @param {Matrix} matrix @param {number} most */
+/**
+ * The first few dimensions, and "…" for the rest.
+ * @param {Matrix} matrix
+ * @param {number} most
+ */
 function texts(matrix, most) {
   const count = matrix.columns > most ? most - 1 : matrix.columns;
   return range(matrix.rows).map((i) => [
@@ -26,7 +30,8 @@ function texts(matrix, most) {
 
 /**
  * The flanks' texts, and the room that they take. Null for a table that has none, or is too large.
- * @param {Heatmap} plot @param {Room} room
+ * @param {Heatmap} plot
+ * @param {Room} room
  */
 export function flanksOf({ flanks }, { size: large, family, width }) {
   const side = flanks?.q ?? flanks?.v;
@@ -41,10 +46,18 @@ export function flanksOf({ flanks }, { size: large, family, width }) {
   return { q, k, v, keys: flanks.keys, size, across, names, left, right, top: k ? k[0].length * size * LINE + GAP : 0 };
 }
 
-/** @param {HTMLElement} parent @param {ReturnType<typeof flanksOf>} flanks @param {Box} box */
+/**
+ * @param {HTMLElement} parent
+ * @param {ReturnType<typeof flanksOf>} flanks
+ * @param {Box} box
+ */
 export function drawFlanks(parent, flanks, { left, top, across, down, rows, columns }) {
   if (!flanks) return fill(parent);
-  /** @param {string} name @param {string[][]} vectors @param {number[]} place Left, top, width and height. */
+  /**
+   * @param {string} name
+   * @param {string[][]} vectors
+   * @param {number[]} place Left, top, width and height.
+   */
   function flank(name, vectors, [x, y, width, height]) {
     const lines = vectors.map((entries) => h("div", {}, ...entries.map((text) => h("span", {}, text))));
     const style = `left:${x}px; top:${y}px; width:${width}px; height:${height}px; font-size:${flanks?.size}px`;
@@ -68,7 +81,9 @@ export function drawFlanks(parent, flanks, { left, top, across, down, rows, colu
 
 /**
  * Highlight the vectors that one cell is made from.
- * @param {HTMLElement} parent @param {number | undefined} i @param {number | undefined} j
+ * @param {HTMLElement} parent
+ * @param {number | undefined} i
+ * @param {number | undefined} j
  */
 export function lightFlanks(parent, i, j) {
   for (const old of parent.querySelectorAll(".ae-lit")) old.classList.remove("ae-lit");

@@ -1,6 +1,6 @@
 // Every head as one small heatmap, to pick from by click or key.
 /** @import { Matrix, Say } from "./types.js" */
-import { ALERT, colourAt, SHARES } from "./colours.js";
+import { colourAt, SHARES } from "./colours.js";
 import { fill, h } from "./dom.js";
 import { clamp, range } from "./numbers.js";
 import { watch } from "./panel.js";
@@ -23,19 +23,13 @@ import { watch } from "./panel.js";
 const MOST_DOTS = 24; // the most along a tile's side
 const TILE = [26, 52]; // px: a tile's least size for splitting the layers into blocks, and its greatest
 const COLOURS = range(256).map((i) => [...colourAt(SHARES, i / 255), 255]);
-const NAN_COLOUR = [
-  ...colourAt(
-    [
-      [0, ALERT],
-      [1, ALERT],
-    ],
-    0,
-  ),
-  255,
-];
+const NAN_COLOUR = [224, 69, 47, 255]; // colours.js's ALERT
 
 export class Heads {
-  /** @param {Element} parent @param {(layer: number, head: number, byKey: boolean) => void} onPick */
+  /**
+   * @param {Element} parent
+   * @param {(layer: number, head: number, byKey: boolean) => void} onPick
+   */
   constructor(parent, onPick) {
     this.blocks = h("div", { className: "ae-blocks", role: "group" });
     this.note = h("p", { className: "ae-note" });
@@ -141,7 +135,8 @@ export class Heads {
 
 /**
  * Paint one tile. Each dot takes the largest weight that it covers.
- * @param {HTMLCanvasElement} canvas @param {{weights: Matrix, allowed?: Matrix}} [tile]
+ * @param {HTMLCanvasElement} canvas
+ * @param {{weights: Matrix, allowed?: Matrix}} [tile]
  */
 function paint(canvas, tile) {
   const { rows, columns } = tile?.weights ?? { rows: 1, columns: 1 };

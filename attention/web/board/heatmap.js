@@ -7,7 +7,10 @@ export const MOST_NUMBERS = 16; // rows or columns; beyond this, numbers do not 
 export const MOST_TICKS = 32;
 const MOST_SAMPLED = 20; // labels on an axis that cannot name every token
 
-/** Plotly reads tags, entities and $…$ in every label. @param {string} text */
+/**
+ * Plotly reads tags, entities and $…$ in every label.
+ * @param {string} text
+ */
 export const forPlotly = (text) =>
   text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;").replaceAll("$", "&#36;");
 
@@ -19,7 +22,8 @@ export function scaleOf({ limit }) {
 
 /**
  * Tests for each kind of cell. A cell of a hidden row is only "concealed", so it gives nothing away.
- * @param {Heatmap} plot @returns {Record<string, Cells>}
+ * @param {Heatmap} plot
+ * @returns {Record<string, Cells>}
  */
 export function kindsOf({ values, blocked, leaking, marked, concealed }) {
   const hidden = range(values.rows).map((i) => concealed?.(i) ?? false);
@@ -32,7 +36,12 @@ export function kindsOf({ values, blocked, leaking, marked, concealed }) {
   };
 }
 
-/** @param {Heatmap} plot @param {Record<string, Cells>} kinds @param {number} i @param {number} j */
+/**
+ * @param {Heatmap} plot
+ * @param {Record<string, Cells>} kinds
+ * @param {number} i
+ * @param {number} j
+ */
 export function cellText(plot, kinds, i, j) {
   if (kinds.concealed(i, j)) return "?";
   return kinds.empty(i, j) && !plot.writeBlocked ? "" : plot.write(i, j);
@@ -74,7 +83,11 @@ export function figureOf(plot) {
     data.push({ type: "scatter", mode: "lines", fill: "toself", line: { width: 0 }, ...outline, ...style });
   }
 
-  /** @param {number} i @param {number} j @returns {Cell} */
+  /**
+   * @param {number} i
+   * @param {number} j
+   * @returns {Cell}
+   */
   const cell = (i, j) => {
     const dark = isDark(colourAt(scale, (z[i][j] - low) / (high - low) || 0));
     const ink = Number.isNaN(z[i][j]) ? "" : dark ? "#fff" : "#000";
@@ -116,7 +129,10 @@ export function ticksOf(tokens, most = MOST_TICKS) {
   return { tickvals, ticktext: tickvals.map((i) => forPlotly(name(i))) };
 }
 
-/** @param {string} fgcolor @param {number} fgopacity */
+/**
+ * @param {string} fgcolor
+ * @param {number} fgopacity
+ */
 const hatch = (fgcolor, fgopacity) => ({
   shape: "/",
   size: 9,
@@ -129,7 +145,9 @@ const hatch = (fgcolor, fgopacity) => ({
 /**
  * Outlines that cover the chosen cells. Runs that touch in neighbouring rows share one, since Plotly
  * takes as long over each separate shape as over a hundred corners.
- * @param {Cells} chosen @param {number} rows @param {number} columns
+ * @param {Cells} chosen
+ * @param {number} rows
+ * @param {number} columns
  */
 function outlines(chosen, rows, columns) {
   /** @type {{top: number, runs: number[][]}[]} */

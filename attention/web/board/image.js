@@ -15,7 +15,10 @@ const LINE = 1.3; // Plotly's line height
 const BOLD = 1.15; // times as wide as plain text
 const WORD = /\p{Script=Han}\p{P}*\s*|[^\s\p{Script=Han}]{1,16}\s*/gu; // Chinese may break after any character
 
-/** @param {Side[]} sides @param {string} format */
+/**
+ * @param {Side[]} sides
+ * @param {string} format
+ */
 export async function savePoster(sides, format) {
   const figure = posterOf(sides);
   const { width, height } = figure.layout;
@@ -23,7 +26,10 @@ export async function savePoster(sides, format) {
   save(`attention-${sides[0].view.stage}.${format}`, picture);
 }
 
-/** @param {Side[]} sides @returns {Figure} */
+/**
+ * @param {Side[]} sides
+ * @returns {Figure}
+ */
 function posterOf(sides) {
   const { sentence, view, t } = sides[0];
   const plots = heatmapsOf(sides);
@@ -84,7 +90,10 @@ function posterOf(sides) {
 
 /**
  * The title and caption of one heatmap, wrapped so that they do not reach its neighbour's.
- * @param {Side} side @param {Heatmap} plot @param {string[]} holds @param {number} room As for `wrapped`.
+ * @param {Side} side
+ * @param {Heatmap} plot
+ * @param {string[]} holds
+ * @param {number} room As for `wrapped`.
  */
 function wordsOf(side, plot, holds, room) {
   const { sentence, view, settings, t } = side;
@@ -123,7 +132,8 @@ function withNumbers({ data: [colours, ...marks], cells }) {
 
 /**
  * Break a text into lines, which Plotly does not do.
- * @param {string} text @param {number} room In multiples of the font size.
+ * @param {string} text
+ * @param {number} room In multiples of the font size.
  */
 function wrapped(text, room) {
   const lines = [""];
@@ -136,7 +146,12 @@ function wrapped(text, room) {
   return kept.map((line) => forPlotly(line.trim())).filter(Boolean);
 }
 
-/** @param {string[]} lines @param {number} x @param {number} size @param {object} position */
+/**
+ * @param {string[]} lines
+ * @param {number} x
+ * @param {number} size
+ * @param {object} position
+ */
 function note(lines, x, size, position) {
   const placement = { x, xref: "paper", yref: "paper", xanchor: "left", yanchor: "top" };
   return {

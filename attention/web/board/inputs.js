@@ -3,7 +3,10 @@ import { fill, h, write } from "./dom.js";
 
 let groups = 0;
 
-/** @param {string} name @param {(on: boolean) => void} report */
+/**
+ * @param {string} name
+ * @param {(on: boolean) => void} report
+ */
 export function toggle(name, report, role = "switch") {
   const input = h("input", {
     type: "checkbox",
@@ -14,7 +17,10 @@ export function toggle(name, report, role = "switch") {
   });
   const text = h("span");
   const element = h("label", { className: `ae-${role}`, "data-control": name }, input, text);
-  /** @param {string} label @param {boolean} on */
+  /**
+   * @param {string} label
+   * @param {boolean} on
+   */
   const show = (label, on, offered = true) => {
     write(text, label);
     input.checked = on;
@@ -23,14 +29,21 @@ export function toggle(name, report, role = "switch") {
   return { element, show };
 }
 
-/** @param {string} name @param {(value: string) => void} report */
+/**
+ * @param {string} name
+ * @param {(value: string) => void} report
+ */
 export function segments(name, report, labelled = false) {
   const group = `ae-${name}-${groups++}`;
   const caption = h("span", { className: "ae-caption", hidden: !labelled });
   const choices = h("div", { className: "ae-segments", role: "radiogroup" });
   const element = h("div", { className: "ae-field", "data-control": name }, caption, choices);
   let listed = "";
-  /** @param {string} label @param {string[][]} options Each a value and its name. @param {string} chosen */
+  /**
+   * @param {string} label
+   * @param {string[][]} options Each a value and its name.
+   * @param {string} chosen
+   */
   const show = (label, options, chosen, offered = true) => {
     element.hidden = !offered;
     write(caption, label);
@@ -51,13 +64,20 @@ export function segments(name, report, labelled = false) {
   return { element, show };
 }
 
-/** @param {string} name @param {(value: string) => void} report */
+/**
+ * @param {string} name
+ * @param {(value: string) => void} report
+ */
 export function menu(name, report) {
   const caption = h("span", { className: "ae-caption" });
   const select = h("select", { onchange: () => report(select.value) });
   const element = h("label", { className: "ae-field", "data-control": name }, caption, select);
   let listed = "";
-  /** @param {string} label @param {string[][]} options Each a value and its name. @param {string} chosen */
+  /**
+   * @param {string} label
+   * @param {string[][]} options Each a value and its name.
+   * @param {string} chosen
+   */
   const show = (label, options, chosen, offered = true) => {
     element.hidden = !offered;
     write(caption, label);
@@ -70,12 +90,19 @@ export function menu(name, report) {
   return { element, show };
 }
 
-/** @param {string} name @param {(value: string) => void} report */
+/**
+ * @param {string} name
+ * @param {(value: string) => void} report
+ */
 export function slider(name, report) {
   const [caption, shown] = [h("span", { className: "ae-caption" }), h("b", { "aria-hidden": true })];
   const input = h("input", { type: "range", min: 0, step: 1, autocomplete: "off" });
   const element = h("label", { className: "ae-field ae-slider", "data-control": name }, caption, shown, input);
-  /** @param {string} label @param {string[][]} options Each a value and its name. @param {string} chosen */
+  /**
+   * @param {string} label
+   * @param {string[][]} options Each a value and its name.
+   * @param {string} chosen
+   */
   const show = (label, options, chosen) => {
     const index = Math.max(
       options.findIndex(([value]) => value === chosen),
@@ -89,7 +116,12 @@ export function slider(name, report) {
   return { element, show };
 }
 
-/** @param {string} name @param {number} min @param {number} max @param {(value: number) => void} report */
+/**
+ * @param {string} name
+ * @param {number} min
+ * @param {number} max
+ * @param {(value: number) => void} report
+ */
 export function counter(name, min, max, report) {
   const caption = h("span", { className: "ae-caption" });
   const input = h("input", { type: "number", min, max, step: 1, required: true, autocomplete: "off" });
@@ -105,7 +137,10 @@ export function counter(name, min, max, report) {
     if (!input.validity.valid && input.value) report(Math.max(min, Math.min(Math.round(input.valueAsNumber), max)));
     input.valueAsNumber = value;
   };
-  /** @param {string} label @param {number} shown */
+  /**
+   * @param {string} label
+   * @param {number} shown
+   */
   const show = (label, shown, offered = true) => {
     element.hidden = !offered;
     write(caption, label);
@@ -115,10 +150,16 @@ export function counter(name, min, max, report) {
   return { element, show };
 }
 
-/** @param {string} name @param {() => void} report */
+/**
+ * @param {string} name
+ * @param {() => void} report
+ */
 export function action(name, report) {
   const element = h("button", { type: "button", className: "ae-button", "data-control": name, onclick: report });
-  /** @param {string} label @param {boolean} [expanded] */
+  /**
+   * @param {string} label
+   * @param {boolean} [expanded]
+   */
   const show = (label, offered = true, expanded = undefined) => {
     write(element, label);
     element.hidden = !offered;

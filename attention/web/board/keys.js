@@ -36,7 +36,10 @@ export function releaseFields(board) {
   board.root.addEventListener("change", (event) => byKey || release(event)); // an arrow key may be pressed again
 }
 
-/** @param {KeyboardEvent} event @param {Board} board */
+/**
+ * @param {KeyboardEvent} event
+ * @param {Board} board
+ */
 export function onKey(event, board) {
   const { target } = event;
   if (event.ctrlKey || event.metaKey || event.altKey || isComposing(event) || !(target instanceof Element)) return;
@@ -48,7 +51,12 @@ export function onKey(event, board) {
   action();
 }
 
-/** @param {string} key @param {Element} target @param {Board} board @returns {(() => void) | false | undefined} */
+/**
+ * @param {string} key
+ * @param {Element} target
+ * @param {Board} board
+ * @returns {(() => void) | false | undefined}
+ */
 function actionFor(key, target, board) {
   const { view, host, sentence, projected } = board;
   const stages = sentence?.payload.stages ?? [];

@@ -31,7 +31,10 @@ export function tokenLine(pick) {
    */
   function write({ sentence }) {
     const isOneLine = String(sentence.queries) === String(sentence.keys);
-    /** @param {string} token @param {number} i */
+    /**
+     * @param {string} token
+     * @param {number} i
+     */
     const chip = (token, i) =>
       h("button", { type: "button", tabIndex: -1, "aria-pressed": false, onclick: () => pick(i) }, token);
     fill(queries, ...sentence.queries.map(chip));
@@ -60,7 +63,10 @@ export function tokenLine(pick) {
     drawn.row = row;
   }
 
-  /** @param {number} row @param {number} j */
+  /**
+   * @param {number} row
+   * @param {number} j
+   */
   function curve(row, j) {
     const [from, to, bottom] = [drawn.from[row], drawn.to[j], drawn.height];
     if (keys.children.length) return `M${from} ${bottom}C${from} ${bottom / 2} ${to} ${bottom / 2} ${to} 0`;
@@ -69,7 +75,11 @@ export function tokenLine(pick) {
     return `M${from} ${bottom}C${from} ${top} ${to} ${top} ${to} ${bottom}`;
   }
 
-  /** @param {Scene} scene @param {number[]} weights Empty while they are hidden, or on their way. @param {string} room */
+  /**
+   * @param {Scene} scene
+   * @param {number[]} weights Empty while they are hidden, or on their way.
+   * @param {string} room
+   */
   function show(scene, weights, room) {
     const { sentence, view, t } = scene;
     if (drawn.sentence !== sentence) write(scene);

@@ -6,7 +6,11 @@ export const range = (count) => Array.from({ length: count }, (_, i) => i);
 /** @param {number[]} terms */
 export const sum = (terms) => terms.reduce((total, x) => total + x, 0);
 
-/** @param {number} x @param {number} low @param {number} high */
+/**
+ * @param {number} x
+ * @param {number} low
+ * @param {number} high
+ */
 export const clamp = (x, low, high) => Math.max(low, Math.min(x, high));
 
 /**
@@ -36,7 +40,10 @@ export function number(x, decimals = 2) {
   return signed(Math.abs(x) >= 1e5 ? power(x) : fixed(x, decimals));
 }
 
-/** Like `number`, but 3 is written 3, even where a sum has missed it by its last bits. @param {number} x */
+/**
+ * Like `number`, but 3 is written 3, even where a sum has missed it by its last bits.
+ * @param {number} x
+ */
 export const short = (x) => number(x, Math.abs(x - Math.round(x)) <= 1e-12 * Math.abs(x) ? 0 : 2);
 
 /**
@@ -57,11 +64,17 @@ export function operand(x) {
   return /\.\d+$/.test(text) ? text.replace(/\.?0+$/, "") : text;
 }
 
-/** The digits of `number`, but 0% and 100% are kept for shares that are exactly that. @param {number} share */
+/**
+ * The digits of `number`, but 0% and 100% are kept for shares that are exactly that.
+ * @param {number} share
+ */
 export function percent(share) {
   if (share > 0 && share < 0.005) return "<1%";
   return share >= 0.995 && share < 1 - 1e-12 ? ">99%" : `${number(100 * Number(fixed(share)), 0)}%`;
 }
 
-/** The value that a reader takes from a written number. @param {string} text */
+/**
+ * The value that a reader takes from a written number.
+ * @param {string} text
+ */
 export const asRead = (text) => Number(text.replaceAll("−", "-").replace("∞", "Infinity"));

@@ -51,7 +51,11 @@ export class Panel {
     };
   }
 
-  /** @param {Heatmap} plot @param {Room} room @param {Say} t */
+  /**
+   * @param {Heatmap} plot
+   * @param {Room} room
+   * @param {Say} t
+   */
   drawHeatmap(plot, room, t) {
     const figure = figureOf(plot);
     const flanks = flanksOf(plot, room);
@@ -79,7 +83,10 @@ export class Panel {
     fill(this.legend, ...((plot.legend ?? true) ? legendOf(plot, figure.holds, t) : []));
   }
 
-  /** @param {Figure} figure @param {Room} room */
+  /**
+   * @param {Figure} figure
+   * @param {Room} room
+   */
   drawChart(figure, room) {
     const { data, layout } = fitChart(figure, room);
     this.shown = undefined;
@@ -105,13 +112,17 @@ export class Panel {
 
   /**
    * Write the table for screen readers. Of a large one, they get only the chosen row.
-   * @param {number} row @param {Say} t
+   * @param {number} row
+   * @param {Say} t
    */
   speak(row, t) {
     if (!this.shown) return;
     const { plot, box } = this.shown;
     const kinds = kindsOf(plot);
-    /** @param {number} i @param {number} j */
+    /**
+     * @param {number} i
+     * @param {number} j
+     */
     const said = (i, j) =>
       [cellText(plot, kinds, i, j), kinds.empty(i, j) && t("plot.blocked"), kinds.leaking(i, j) && t("plot.leaking")]
         .filter(Boolean)
@@ -130,21 +141,29 @@ export class Panel {
     fill(this.spoken, h("table", {}, caption, h("thead", {}, header), h("tbody", {}, ...rows.map(line))));
   }
 
-  /** Keep one cell's arithmetic under the plot. @param {number} i @param {number | undefined} j */
+  /**
+   * Keep one cell's arithmetic under the plot.
+   * @param {number} i
+   * @param {number | undefined} j
+   */
   pin(i, j) {
     write(this.pinned, this.explain(i, j));
   }
 
   /**
    * Highlight one cell's vectors for as long as the pointer is on no other cell.
-   * @param {number} i @param {number | undefined} j
+   * @param {number} i
+   * @param {number | undefined} j
    */
   light(i, j) {
     this.lit = [i, j];
     lightFlanks(this.flanks, i, j);
   }
 
-  /** @param {number | undefined} i @param {number | undefined} j */
+  /**
+   * @param {number | undefined} i
+   * @param {number | undefined} j
+   */
   explain(i, j) {
     const plot = this.shown?.plot;
     if (!plot || i === undefined || j === undefined || j >= plot.columns.length || plot.concealed?.(i)) return "";
@@ -158,7 +177,10 @@ export class Panel {
     const [x, y] = [event.clientX - left, event.clientY - top];
     if (!this.shown) return { x, y };
     const { box } = this.shown;
-    /** @param {number} place @param {number} count */
+    /**
+     * @param {number} place
+     * @param {number} count
+     */
     const within = (place, count) => (place >= 0 && place < count ? Math.floor(place) : undefined);
     return { x, y, i: within((y - box.top) / box.down, box.rows), j: within((x - box.left) / box.across, box.columns) };
   }
@@ -180,7 +202,13 @@ export class Panel {
   }
 }
 
-/** Add or close panels until there are `count`. @param {Panel[]} panels @param {number} count @param {Element} parent @param {() => Panel} make */
+/**
+ * Add or close panels until there are `count`.
+ * @param {Panel[]} panels
+ * @param {number} count
+ * @param {Element} parent
+ * @param {() => Panel} make
+ */
 export function keepPanels(panels, count, parent, make) {
   while (panels.length > count) panels.pop()?.close();
   while (panels.length < count) {
@@ -192,7 +220,8 @@ export function keepPanels(panels, count, parent, make) {
 
 /**
  * The font sizes and text colour for figures inside `root`.
- * @param {HTMLElement} root @param {boolean} large For a projector.
+ * @param {HTMLElement} root
+ * @param {boolean} large For a projector.
  */
 export function penOf(root, large) {
   const { fontFamily: family, color: ink } = getComputedStyle(root);
@@ -201,7 +230,12 @@ export function penOf(root, large) {
   return { size, least: large ? 22 : 11, family, ink };
 }
 
-/** Call `redraw` when the room, the fonts or the theme change. @param {HTMLElement} root @param {() => void} redraw @param {AbortSignal} signal */
+/**
+ * Call `redraw` when the room, the fonts or the theme change.
+ * @param {HTMLElement} root
+ * @param {() => void} redraw
+ * @param {AbortSignal} signal
+ */
 export function watch(root, redraw, signal) {
   const again = () => signal.aborted || redraw();
   const observer = new ResizeObserver(() => requestAnimationFrame(again));
@@ -213,7 +247,11 @@ export function watch(root, redraw, signal) {
   document.fonts.ready.then(again);
 }
 
-/** @param {Heatmap} plot @param {string[]} holds @param {Say} t */
+/**
+ * @param {Heatmap} plot
+ * @param {string[]} holds
+ * @param {Say} t
+ */
 function legendOf(plot, holds, t) {
   const { scale, low, high } = scaleOf(plot);
   const ramp = h("i", { className: "ae-ramp", style: `background: ${gradient(scale)}` });

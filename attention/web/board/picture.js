@@ -7,7 +7,10 @@ import { Matrix } from "./tables.js";
 import { sidesOf } from "./view.js";
 import { describe } from "./words.js";
 
-/** @param {Scene} scene @returns {Side[] | null} None while a result is missing. */
+/**
+ * @param {Scene} scene
+ * @returns {Side[] | null} None while a result is missing.
+ */
 export function sidesIn(scene) {
   const settings = sidesOf(scene.view);
   return scene.sentence.results(settings)?.map((result, i) => ({ ...scene, settings: settings[i], result })) ?? null;
@@ -21,7 +24,8 @@ export function titlesOf(scene) {
 
 /**
  * One heatmap for each side. Two share one colour scale.
- * @param {Side[]} sides @returns {Heatmap[]}
+ * @param {Side[]} sides
+ * @returns {Heatmap[]}
  */
 export function heatmapsOf(sides) {
   const plots = sides.map(heatmapOf);
@@ -32,7 +36,8 @@ export function heatmapsOf(sides) {
 
 /**
  * Heatmaps with their tokens and no numbers, shown while the results are on their way.
- * @param {Scene} scene @returns {Heatmap[]}
+ * @param {Scene} scene
+ * @returns {Heatmap[]}
  */
 export function blanksOf(scene) {
   const { sentence, t } = scene;
@@ -50,7 +55,10 @@ export function blanksOf(scene) {
   }));
 }
 
-/** @param {Scene} scene @returns {Heatmap[]} */
+/**
+ * @param {Scene} scene
+ * @returns {Heatmap[]}
+ */
 export function vectorsOf({ sentence, t }) {
   return Object.entries(sentence.vectors).map(([name, values]) => ({
     values,
@@ -99,7 +107,10 @@ export function footOf({ sentence, view, t }) {
   // A note is written for the two switches, and may give an answer away.
   const written = ["none", base.variant].includes(view.mask) && view.fill === base.fill && view.offset === base.offset;
   const applies = written && !view.hide && (view.mask === "none" || view.mask === "causal" || view.size === base.size);
-  /** @param {string} key @param {string} text */
+  /**
+   * @param {string} key
+   * @param {string} text
+   */
   const line = (key, text) => text !== "" && h("p", {}, h("b", {}, t(key)), ` ${text}`);
   return [
     applies && line("source.notice", t.pick(notice)),

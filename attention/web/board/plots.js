@@ -10,13 +10,17 @@ import { decode } from "./tables.js";
  *   As render/drawings.py sends it. `widest` is in multiples of its height.
  * @typedef {{title: string, figure: Figure, key: string[][], table: string} | Drawing} Chart As render/charts.py does.
  * @typedef {Omit<Heatmap, "values" | "write" | "blocked" | "leaking" | "marked">
- *   & {values: Table, texts: string[][] | null, blocked: Table, leaking: Table, marked: Table}} Sent As render/heatmap.py does.
+ *   & {values: Table, texts: string[][] | null, blocked: Table, leaking: Table, marked: Table}} Sent As
+ * render/heatmap.py does.
  * @typedef {(Heatmap | Chart) & {heading?: string, toned?: boolean}} Item
  *   A lesson's has its title typeset, and may have Q's and K's colours on its axes.
  * @typedef {{items: Item[], t: Say, height: number, side?: string, large?: boolean}} Content
  */
 
-/** @param {Sent | Chart} panel @returns {Heatmap | Chart} */
+/**
+ * @param {Sent | Chart} panel
+ * @returns {Heatmap | Chart}
+ */
 export function received(panel) {
   if ("table" in panel) return panel;
   const values = decode(panel.values);
@@ -33,7 +37,11 @@ export function received(panel) {
   };
 }
 
-/** @param {Panel} panel @param {Drawing} item @param {Room} room */
+/**
+ * @param {Panel} panel
+ * @param {Drawing} item
+ * @param {Room} room
+ */
 function sketch(panel, { drawing, widest }, { width, height }) {
   panel.frame.style.width = `${Math.min(width, widest * height)}px`;
   panel.plot.style.height = `${Math.min(width, height)}px`;
@@ -50,7 +58,10 @@ export class Plots {
     this.panels = [];
     /** @type {Content | undefined} */
     this.content = undefined;
-    /** What each panel was last drawn from. @type {WeakMap<Panel, {item: object, room: string}>} */
+    /**
+     * What each panel was last drawn from.
+     * @type {WeakMap<Panel, {item: object, room: string}>}
+     */
     this.drawn = new WeakMap();
     this.listening = new AbortController();
     watch(this.root, () => this.refit(), this.listening.signal);
@@ -88,7 +99,11 @@ export class Plots {
     for (const _ of [1, 2]) this.draw(content, pen, root.clientHeight - around());
   }
 
-  /** @param {Content} content @param {Omit<Room, "width" | "height">} pen @param {number} height */
+  /**
+   * @param {Content} content
+   * @param {Omit<Room, "width" | "height">} pen
+   * @param {number} height
+   */
   draw({ items, t }, pen, height) {
     const rooms = this.panels.map(({ element }) => ({ ...pen, width: element.clientWidth, height }));
     for (const [index, item] of items.entries()) {

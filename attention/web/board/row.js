@@ -34,7 +34,8 @@ export function rowView(sides) {
 
 /**
  * Redraw, and animate each key's bar from its old length. Its number changes at once.
- * @param {HTMLElement} parent @param {() => void} redraw
+ * @param {HTMLElement} parent
+ * @param {() => void} redraw
  */
 export function glide(parent, redraw) {
   const bars = () =>
@@ -61,7 +62,11 @@ function sinceLast(side) {
   return result ? lastChange({ ...side, settings: view.before, result }, side) : "";
 }
 
-/** @param {Side} side @param {boolean} comparing @returns {Breakdown} */
+/**
+ * @param {Side} side
+ * @param {boolean} comparing
+ * @returns {Breakdown}
+ */
 function question(side, comparing) {
   const { sentence, view, t } = side;
   const stage = STAGES[view.stage];
@@ -77,20 +82,30 @@ function question(side, comparing) {
   return { headline, header, lines, totals: [[t("row.output"), "?"]] };
 }
 
-/** @param {Side} left @param {Side} right @returns {Breakdown & {change: string}} */
+/**
+ * @param {Side} left
+ * @param {Side} right
+ * @returns {Breakdown & {change: string}}
+ */
 function comparison(left, right) {
   const { sentence, view, t } = left;
   const { weighs, table } = STAGES[view.stage];
   const [a, b] = [left, right].map((side) => (weighs ? side.result.weights : table(side)).row(view.row));
   const write = view.stage === "mask" && view.form !== "masked" ? short : number;
   let rounded = false;
-  /** @param {number} x @param {number} y */
+  /**
+   * @param {number} x
+   * @param {number} y
+   */
   const pair = (x, y) => {
     const difference = x === y ? 0 : y - x;
     rounded ||= x !== y && looksOff(printed(y) - printed(x), difference);
     return [write(x), write(y), (difference >= 0.005 ? "+" : "") + write(difference)];
   };
-  /** @param {number[]} keys @param {boolean} alone */
+  /**
+   * @param {number[]} keys
+   * @param {boolean} alone
+   */
   const cells = (keys, alone) => (alone || weighs ? pair(sum(keys.map((j) => a[j])), sum(keys.map((j) => b[j]))) : []);
   const { lines } = keyLines(left, range(a.length), (j) => Math.max(a[j], b[j]), cells);
 

@@ -6,7 +6,10 @@ import { sidesOf } from "./view.js";
 const REPLIES_KEPT = 6;
 
 export class Sentence {
-  /** @param {Payload} payload @param {Record<string, Matrix>} tables */
+  /**
+   * @param {Payload} payload
+   * @param {Record<string, Matrix>} tables
+   */
   constructor(payload, tables) {
     this.payload = payload;
     this.keys = payload.keys.labels;
@@ -19,7 +22,8 @@ export class Sentence {
 
   /**
    * Keep a reply's results. Each names its sentence and settings, so a late or repeated reply is harmless.
-   * @param {Payload} payload @param {Record<string, Matrix>} tables
+   * @param {Payload} payload
+   * @param {Record<string, Matrix>} tables
    */
   add(payload, tables) {
     this.payload = payload;
@@ -37,7 +41,10 @@ export class Sentence {
     return "q" in this.vectors;
   }
 
-  /** Is a mask of any kind in force? @param {Settings} settings */
+  /**
+   * Is a mask of any kind in force?
+   * @param {Settings} settings
+   */
   blocks({ mask, pad }) {
     return mask !== "none" || (pad && this.payload.padded.length > 0);
   }
@@ -70,7 +77,10 @@ export class Sentence {
     return sidesOf(other).every((side) => shown.includes(this.name(side)));
   }
 
-  /** @param {Settings[]} sides @returns {Result[] | null} One for each side, or none at all. */
+  /**
+   * @param {Settings[]} sides
+   * @returns {Result[] | null} One for each side, or none at all.
+   */
   results(sides) {
     const { only } = this.payload;
     if (only && this.name(only) !== this.name(sides[0])) return null;

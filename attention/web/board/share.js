@@ -2,9 +2,8 @@
 /** @import { Scene } from "./types.js" */
 /** @import { Board } from "./board.js" */
 /** @import { Child } from "./dom.js" */
-import { copy } from "./clipboard.js";
 import { csvOf } from "./csv.js";
-import { button, fill, h, save, write } from "./dom.js";
+import { button, copy, fill, h, save, write } from "./dom.js";
 import { savePoster } from "./image.js";
 import { segments, toggle } from "./inputs.js";
 import { sidesIn } from "./picture.js";
@@ -44,7 +43,10 @@ export function shareMenu(board) {
     fill(content, ...contents[open](board, scene, wishes));
   }
 
-  /** A press anywhere else closes the menu. @param {Event} event */
+  /**
+   * A press anywhere else closes the menu.
+   * @param {Event} event
+   */
   function leave({ target }) {
     const inside = target instanceof Element && target.closest(".ae-share, [data-control=share], [data-control=qr]");
     if (board.view.menu && !inside) board.set({ menu: "" });
@@ -60,7 +62,8 @@ const note = (text) => h("p", { className: "ae-note" }, text);
 
 /**
  * A warning if the input is too long for a link, and otherwise false.
- * @param {Board} board @param {Scene} scene
+ * @param {Board} board
+ * @param {Scene} scene
  */
 export function tooLong(board, scene) {
   const { sentence, t } = scene;
@@ -73,7 +76,8 @@ export function tooLong(board, scene) {
 
 /**
  * The button that saves a web page. The page is made on the click, so that it holds the view as it is then.
- * @param {Board} board @param {Scene} scene
+ * @param {Board} board
+ * @param {Scene} scene
  */
 function pageFile(board, { t }) {
   const element = button(t("share.page"), async () => {
@@ -94,7 +98,8 @@ const fileName = ({ sentence }) => `sentence-${sentence.payload.id}.json`;
 
 /**
  * The button that saves the sentence file. Only the settings are added here, so it works while the server is down.
- * @param {Board} board @param {Scene} scene
+ * @param {Board} board
+ * @param {Scene} scene
  */
 const sentenceFile = (board, scene) =>
   button(scene.t("share.sentence"), () => {
@@ -102,7 +107,11 @@ const sentenceFile = (board, scene) =>
     save(fileName(scene), new Blob([(board.host.file?.() ?? "").replace(/\{\}(?=\s*\}\s*$)/, settings)]));
   });
 
-/** @param {Pick<Scene, "t">} scene @param {string} label @param {string} text */
+/**
+ * @param {Pick<Scene, "t">} scene
+ * @param {string} label
+ * @param {string} text
+ */
 export function copier({ t }, label, text) {
   const element = button(label, () =>
     copy(text).then(
@@ -113,7 +122,11 @@ export function copier({ t }, label, text) {
   return element;
 }
 
-/** @param {Board} board @param {Scene} scene @returns {Child[]} */
+/**
+ * @param {Board} board
+ * @param {Scene} scene
+ * @returns {Child[]}
+ */
 function linkTab(board, scene) {
   const { sentence, view, t } = scene;
   const url = board.host.address?.() ?? location.href;
@@ -140,7 +153,11 @@ function linkTab(board, scene) {
   ];
 }
 
-/** @param {Board} _ @param {Scene} scene @returns {Child[]} */
+/**
+ * @param {Board} _
+ * @param {Scene} scene
+ * @returns {Child[]}
+ */
 function pictureTab(_, scene) {
   const { t } = scene;
   const sides = sidesIn(scene);
@@ -150,7 +167,12 @@ function pictureTab(_, scene) {
   return [note(t("share.picture_about")), h("div", {}, saver("png"), saver("svg"))];
 }
 
-/** @param {Board} board @param {Scene} scene @param {{comma?: boolean}} wishes @returns {Child[]} */
+/**
+ * @param {Board} board
+ * @param {Scene} scene
+ * @param {{comma?: boolean}} wishes
+ * @returns {Child[]}
+ */
 function filesTab(board, scene, wishes) {
   const { sentence, t } = scene;
   wishes.comma ??= t.lang === "id"; // Indonesian Excel expects 0,5;1,5
@@ -171,7 +193,12 @@ function filesTab(board, scene, wishes) {
   return [...(board.host.ask ? files : []), ...tables, sides.length ? comma.element : note(t("share.no_numbers"))];
 }
 
-/** @param {Board} board @param {Scene} scene @param {{library: string}} wishes @returns {Child[]} */
+/**
+ * @param {Board} board
+ * @param {Scene} scene
+ * @param {{library: string}} wishes
+ * @returns {Child[]}
+ */
 function codeTab(board, scene, wishes) {
   const { t } = scene;
   const answer = h("div");
@@ -193,7 +220,9 @@ function codeTab(board, scene, wishes) {
 
 /**
  * A QR code of the view, for the students' phones.
- * @param {Board} board @param {Scene} scene @returns {Child[]}
+ * @param {Board} board
+ * @param {Scene} scene
+ * @returns {Child[]}
  */
 function qrTab(board, scene) {
   const { sentence, view, t } = scene;

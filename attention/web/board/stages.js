@@ -154,7 +154,10 @@ export const STAGES = {
   },
 };
 
-/** @param {Side} side @returns {Heatmap} */
+/**
+ * @param {Side} side
+ * @returns {Heatmap}
+ */
 export function heatmapOf(side) {
   const { sentence, view, t } = side;
   const stage = STAGES[view.stage];
@@ -185,12 +188,20 @@ function maskedFormula(side) {
   return side.settings.fill === "-inf" ? `${scaled} + M` : `where(allowed, ${scaled}, ${fillOf(side.settings)})`;
 }
 
-/** @param {Side} side @returns {import("./types.js").Cells} */
+/**
+ * @param {Side} side
+ * @returns {import("./types.js").Cells}
+ */
 function blockedIn({ result: { allowed } }) {
   return allowed ? (i, j) => !allowed.at(i, j) : () => false;
 }
 
-/** An earlier stage's number, once that has been revealed. @param {Side} side @param {string} stage @param {number} j */
+/**
+ * An earlier stage's number, once that has been revealed.
+ * @param {Side} side
+ * @param {string} stage
+ * @param {number} j
+ */
 function earlier(side, stage, j) {
   const { sentence, view } = side;
   const known = sentence.payload.stages.includes(stage) && isShown(view, view.row, stage);

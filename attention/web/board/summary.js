@@ -5,7 +5,10 @@ import { quoted } from "./words.js";
 
 const TINY = 1e-12;
 
-/** The positions that tie for the largest value. @param {number[]} values */
+/**
+ * The positions that tie for the largest value.
+ * @param {number[]} values
+ */
 function tops(values) {
   const top = Math.max(...values);
   return range(values.length).filter((j) => values[j] === top || top - values[j] <= 1e-9 * Math.abs(top));
@@ -21,7 +24,10 @@ function withBasis({ sentence, t }, finding) {
   return basis ? t(`basis.${basis}`, { finding }) : finding;
 }
 
-/** @param {Side} side @param {number[]} scores */
+/**
+ * @param {Side} side
+ * @param {number[]} scores
+ */
 export function scoresHeadline(side, scores) {
   const { sentence, view, t } = side;
   const query = quoted(t, sentence.queries, view.row);
@@ -50,14 +56,19 @@ export function weightsHeadline(side) {
   return withBasis(side, t(best.length > 1 ? "row.tie" : "row.top", details));
 }
 
-/** @param {Side} a @param {Side} b @param {number} row */
+/**
+ * @param {Side} a
+ * @param {Side} b
+ * @param {number} row
+ */
 export function rowMoved(a, b, row) {
   return a.sentence.keys.some((_, j) => Math.abs(a.result.weights.at(row, j) - b.result.weights.at(row, j)) > TINY);
 }
 
 /**
  * What going from `a` to `b` does to the weight on one key, or why it does nothing.
- * @param {Side} a @param {Side} b
+ * @param {Side} a
+ * @param {Side} b
  * @param {number} [preferred] The key to name if its share visibly moves; otherwise it is the one that moves most.
  */
 export function shift(a, b, preferred) {
@@ -73,14 +84,21 @@ export function shift(a, b, preferred) {
   return t("row.shift", { key: quoted(t, sentence.keys, key), old: percent(old[key]), new: percent(now[key]) });
 }
 
-/** What the last change did, if possible to the key that this row now looks at most. @param {Side} before @param {Side} now */
+/**
+ * What the last change did, if possible to the key that this row now looks at most.
+ * @param {Side} before
+ * @param {Side} now
+ */
 export function lastChange(before, now) {
   const [old, weights] = [before, now].map(({ result }) => result.weights.row(now.view.row));
   const key = tops(weights.some(Boolean) ? weights : old)[0];
   return now.t("row.last_change", { change: shift(before, now, key) });
 }
 
-/** @param {Side} a @param {Side} b */
+/**
+ * @param {Side} a
+ * @param {Side} b
+ */
 function whySame(a, b) {
   const { sentence, view, result } = b;
   const allowed = result.allowed.row(view.row);

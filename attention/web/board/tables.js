@@ -4,7 +4,10 @@
 const ARRAYS = { f4: Float32Array, f8: Float64Array, u1: Uint8Array };
 
 export class Matrix {
-  /** @param {number[]} shape @param {() => ArrayLike<number>} read Called once, when a number is first needed. */
+  /**
+   * @param {number[]} shape
+   * @param {() => ArrayLike<number>} read Called once, when a number is first needed.
+   */
   constructor(shape, read) {
     this.rows = shape[0];
     this.columns = shape[1];
@@ -18,7 +21,10 @@ export class Matrix {
     return this.held;
   }
 
-  /** @param {number} i @param {number} j */
+  /**
+   * @param {number} i
+   * @param {number} j
+   */
   at(i, j) {
     return this.data[i * this.columns + j];
   }
@@ -55,7 +61,9 @@ export const decode = ({ dtype, shape, bdata }) => new Matrix(shape, () => new A
 
 /**
  * @template A, B
- * @param {Record<string, A>} record @param {(value: A) => B} change @returns {Record<string, B>}
+ * @param {Record<string, A>} record
+ * @param {(value: A) => B} change
+ * @returns {Record<string, B>}
  */
 export const mapValues = (record, change) =>
   Object.fromEntries(Object.entries(record).map(([name, value]) => [name, change(value)]));

@@ -18,7 +18,9 @@ export const MOST_TERMS = 8;
 
 /**
  * Split positions into the `most` largest and the rest, each in reading order. NaN counts as large.
- * @param {number[]} among @param {(j: number) => number} size @param {number} most
+ * @param {number[]} among
+ * @param {(j: number) => number} size
+ * @param {number} most
  */
 export function largest(among, size, most) {
   const sizes = new Map(among.map((j) => [j, Number.isNaN(size(j)) ? Infinity : size(j)]));
@@ -29,7 +31,9 @@ export function largest(among, size, most) {
 
 /**
  * The table's lines for the keys `among`. The key that the reader clicked is never folded away.
- * @param {Scene} scene @param {number[]} among @param {(j: number) => number} size
+ * @param {Scene} scene
+ * @param {number[]} among
+ * @param {(j: number) => number} size
  * @param {(keys: number[], alone: boolean) => Child[]} cells For one key, or for the rest together.
  * @returns {{lines: Child[][], groups: number[][]}}
  */
@@ -54,7 +58,10 @@ export function keyLines(scene, among, size, cells) {
  */
 const clicked = ({ view }) => (view.stage === "output" ? undefined : view.cell?.column);
 
-/** @param {Scene} scene @param {number} j */
+/**
+ * @param {Scene} scene
+ * @param {number} j
+ */
 export function keyName(scene, j) {
   const { keys } = scene.sentence;
   const placed = (keys.length > MOST_TERMS || repeats(keys, j)) && keys[j] !== String(j);
@@ -71,13 +78,23 @@ export function bar(weight) {
 /** @param {number} x */
 export const printed = (x) => asRead(number(x));
 
-/** Would a reader who works from the printed terms get another last digit? @param {number} theirs @param {number} ours */
+/**
+ * Would a reader who works from the printed terms get another last digit?
+ * @param {number} theirs
+ * @param {number} ours
+ */
 export const looksOff = (theirs, ours) => number(theirs) !== number(ours);
 
-/** @param {number[]} terms @param {number} total */
+/**
+ * @param {number[]} terms
+ * @param {number} total
+ */
 export const sumLooksOff = (terms, total) => looksOff(sum(terms.map(printed)), total);
 
-/** @param {Scene} scene @param {Breakdown} breakdown */
+/**
+ * @param {Scene} scene
+ * @param {Breakdown} breakdown
+ */
 export function termsTable({ view, t }, { header, lines, totals = [] }) {
   /** @param {Child[]} line */
   const row = ([name, ...cells]) =>

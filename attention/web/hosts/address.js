@@ -34,12 +34,16 @@ export function addressBar(written) {
     if (!resting) requestAnimationFrame(() => setTimeout(() => resting || flush()));
   }
 
-  /** Change this entry's address. @param {string} url */
+  /**
+   * Change this entry's address.
+   * @param {string} url
+   */
   const replace = (url) => writeSoon({ url });
 
   /**
    * Store the page's state in the history's entry itself, for when storage is blocked or full.
-   * @param {number} entry @param {object} entered
+   * @param {number} entry
+   * @param {object} entered
    */
   function carry(entry, entered) {
     writeSoon({ state: { entry, entered } });
@@ -49,7 +53,10 @@ export function addressBar(written) {
     queueMicrotask(flush); // in a microtask, to include the address that the same click is about to set
   }
 
-  /** @param {number} entry @param {string} url */
+  /**
+   * @param {number} entry
+   * @param {string} url
+   */
   function push(entry, url) {
     flush();
     pushState.call(history, { entry }, "", url);

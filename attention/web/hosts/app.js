@@ -24,7 +24,10 @@ import { keep, keepNewest, recall } from "./storage.js";
 const ENTRIES_KEPT = 60; // a little more than the 50 that browsers keep
 
 export class App {
-  /** @param {HTMLElement} parent @param {Host} host */
+  /**
+   * @param {HTMLElement} parent
+   * @param {Host} host
+   */
   constructor(parent, host) {
     this.host = host;
     this.address = addressBar(host.addressed);
@@ -91,7 +94,10 @@ export class App {
     );
   }
 
-  /** @param {string} page @param {State} parameters */
+  /**
+   * @param {string} page
+   * @param {State} parameters
+   */
   href(page, parameters) {
     return `${this.host.url(page)}?${new URLSearchParams({ ...parameters, lang: this.context.t.lang, ...this.embedded })}`;
   }
@@ -141,7 +147,9 @@ export class App {
 
   /**
    * Follow a link within the app. With no parameters, it returns to where the visitor was on that page.
-   * @param {MouseEvent} event @param {string} page @param {State} [parameters]
+   * @param {MouseEvent} event
+   * @param {string} page
+   * @param {State} [parameters]
    */
   async follow(event, page, parameters) {
     if (event.ctrlKey || event.metaKey || event.shiftKey || location.protocol === "file:") return;
@@ -161,7 +169,10 @@ export class App {
     if (this.context.session) this.context.session.closed = true;
   }
 
-  /** @param {Entered} entered @param {string} lang */
+  /**
+   * @param {Entered} entered
+   * @param {string} lang
+   */
   open(entered, lang) {
     if (entered.page !== this.context.session?.page) {
       this.blocks = [];
@@ -252,7 +263,11 @@ export class App {
     });
   }
 
-  /** @param {Reply} reply @param {State} before @param {Step[]} sent */
+  /**
+   * @param {Reply} reply
+   * @param {State} before
+   * @param {Step[]} sent
+   */
   answered(reply, before, sent) {
     const { page } = this.context.session;
     const url = this.href(page, { ...reply.place, ...reply.details });
@@ -282,7 +297,8 @@ export class App {
 
   /**
    * Show what the host is doing. An empty label clears it.
-   * @param {string} label @param {number} [share]
+   * @param {string} label
+   * @param {number} [share]
    */
   report(label, share) {
     fill(this.status, label, Boolean(label && share) && h("progress", { value: share }));

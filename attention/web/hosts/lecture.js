@@ -16,7 +16,8 @@ import { start } from "./standalone.js";
  * @property {string} lang
  * @property {Record<string, string>} words
  * @property {Record<string, Table>} tables
- * @property {({payload: Payload, view: Linked} | string | null)[]} views For each slide, a board or an experiment's name.
+ * @property {({payload: Payload, view: Linked} | string | null)[]} views For each slide, a board or an experiment's
+ *   name.
  * @property {Record<string, Experiment>} experiments
  *
  * @typedef {{state: Record<string, string>, answers: import("./precomputed.js").Precomputed[]}} Experiment
@@ -62,7 +63,9 @@ function slideBoard(slide, written, t) {
 
 /**
  * Draw a lesson's experiment, whose every reply is precomputed.
- * @param {HTMLElement} place @param {Experiment} experiment @param {Context["t"]} t
+ * @param {HTMLElement} place
+ * @param {Experiment} experiment
+ * @param {Context["t"]} t
  */
 function slideExperiment(place, { state, answers }, t) {
   const content = place.appendChild(h("div", { className: "ae-group ae-stack" }));
@@ -134,7 +137,11 @@ function open({ lang, words, views, experiments, ...data }) {
   }
   const onScreen = () => layOut(roomy.matches ? "projector" : "handout");
 
-  /** In the handout, call `then` for each slide that comes within `rootMargin`. @param {string} rootMargin @param {(index: number) => void} then */
+  /**
+   * In the handout, call `then` for each slide that comes within `rootMargin`.
+   * @param {string} rootMargin
+   * @param {(index: number) => void} then
+   */
   function onApproach(rootMargin, then) {
     const observer = new IntersectionObserver(
       (entries) => {
@@ -172,7 +179,10 @@ function open({ lang, words, views, experiments, ...data }) {
   });
 }
 
-/** @param {{packed: string}} data @returns {Promise<Data>} */
+/**
+ * @param {{packed: string}} data
+ * @returns {Promise<Data>}
+ */
 const unpack = ({ packed }) =>
   new Response(new Blob([bytesOf(packed)]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
 

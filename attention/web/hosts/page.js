@@ -54,7 +54,10 @@ function open({ lang, words, shared, heads, group, off, view, ...data }) {
     const { hide, present } = board.view;
     const settings = settingsOf(board.view);
     document.body.classList.toggle("ae-presenting", present);
-    /** @param {number} l @param {number} x */
+    /**
+     * @param {number} l
+     * @param {number} x
+     */
     const tile = (l, x) => {
       const [result] = hide ? [] : (new Sentence(payloads[item][l][x], tables).results([settings]) ?? []);
       return result && { weights: result.weights, allowed: result.allowed };
@@ -88,7 +91,10 @@ function open({ lang, words, shared, heads, group, off, view, ...data }) {
   pick(0, 0, 0);
 }
 
-/** In a notebook the page is as tall as its content, and follows the notebook's theme. @param {HTMLElement} frame */
+/**
+ * In a notebook the page is as tall as its content, and follows the notebook's theme.
+ * @param {HTMLElement} frame
+ */
 function inhabit(frame) {
   const { documentElement: root, body } = document;
   new ResizeObserver(() => frame.style.setProperty("height", `${Math.ceil(body.offsetHeight) + 2}px`)).observe(body);

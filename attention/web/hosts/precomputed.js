@@ -12,13 +12,17 @@ import { changed, isLink } from "../blocks/session.js";
  * @property {Record<string, Record<string, Changes>>} [steps] By name and value, those that do more than set it.
  */
 
-/** @param {State} state @param {string[]} names */
+/**
+ * @param {State} state
+ * @param {string[]} names
+ */
 const without = (state, names) => changed(state, Object.fromEntries(names.map((name) => [name, null])));
 
 /**
  * The state after a request's steps. This is exact for the states that have a precomputed reply, and any other goes to
  * Python.
- * @param {Request} request @param {Spelling} spelling
+ * @param {Request} request
+ * @param {Spelling} spelling
  */
 export function stateAfter({ state, steps, lang }, { place, first, steps: special }) {
   let after = state;
@@ -34,7 +38,9 @@ export function stateAfter({ state, steps, lang }, { place, first, steps: specia
 
 /**
  * Is this a value in its standard spelling? Only Python can read another spelling, or say what is wrong with it.
- * @param {string} name @param {string} text @param {Block[]} blocks
+ * @param {string} name
+ * @param {string} text
+ * @param {Block[]} blocks
  */
 function isPlain(name, text, blocks) {
   const choices = RULES.choices[name];
@@ -47,10 +53,18 @@ function isPlain(name, text, blocks) {
   );
 }
 
-/** @param {Request} request @param {Spelling} spelling @param {Precomputed[]} answers @returns {Reply | undefined} */
+/**
+ * @param {Request} request
+ * @param {Spelling} spelling
+ * @param {Precomputed[]} answers
+ * @returns {Reply | undefined}
+ */
 export function lookUp(request, spelling, answers) {
   const state = stateAfter(request, spelling);
-  /** @param {State} texts @param {string} name */
+  /**
+   * @param {State} texts
+   * @param {string} name
+   */
   const meant = (texts, name) => (texts[name] === spelling.usual[name] ? "" : (texts[name] ?? ""));
   /** @param {Precomputed} precomputed */
   const fits = ({ lang, when, quiet, blocks = [] }) =>

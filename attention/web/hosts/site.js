@@ -14,14 +14,16 @@ import { start } from "./standalone.js";
  * @property {string} top The way from this page to the site's folder.
  * @property {string} [lang]
  * @property {string[]} pages
- * @property {Record<string, Spelling & {by: string, files: Record<string, string>}>} replies By page. `files` is by the value of `by`.
+ * @property {Record<string, Spelling & {by: string, files: Record<string, string>}>} replies By page. `files` is by the
+ *   value of `by`.
  * @property {Record<string, {title: string, href: string, source?: string}[]>} lectures By language.
  * @property {Runtime | null} runtime
  */
 
 /**
  * Load precomputed replies with a script tag, because a page on disk may not fetch.
- * @param {string} src @returns {Promise<Precomputed[] | undefined>}
+ * @param {string} src
+ * @returns {Promise<Precomputed[] | undefined>}
  */
 const load = (src) =>
   new Promise((resolve) => {

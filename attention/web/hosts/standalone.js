@@ -1,7 +1,10 @@
 // What every page with no server does first: read its data, and load plotly.js.
 import { bytesOf } from "../board/tables.js";
 
-/** The data that render/page.py put into the page. @returns {Promise<any>} */
+/**
+ * The data that render/page.py put into the page.
+ * @returns {Promise<any>}
+ */
 export async function start() {
   const packed = document.getElementById("plotly")?.textContent;
   if (packed) {

@@ -20,7 +20,10 @@ const stored = new Set();
 let database;
 let [named, writing, isBlocked] = [0, 0, false];
 
-/** JSON in which each long text stands as {long: [name]}, and those texts by name. @param {unknown} value */
+/**
+ * JSON in which each long text stands as {long: [name]}, and those texts by name.
+ * @param {unknown} value
+ */
 export function shortened(value) {
   /** @type {Record<string, string>} */
   const texts = {};
@@ -80,7 +83,8 @@ async function storeTexts() {
 
 /**
  * Store a value. False means that storage is blocked or full, so it lasts only as long as this page.
- * @param {string} key @param {unknown} value
+ * @param {string} key
+ * @param {unknown} value
  */
 export function keep(key, value) {
   const { json, texts } = shortened(value);
@@ -97,10 +101,14 @@ export function keep(key, value) {
 
 /**
  * Of the keys that are `prefix` followed by a time, delete all but the newest `count`.
- * @param {string} prefix @param {number} count
+ * @param {string} prefix
+ * @param {number} count
  */
 export function keepNewest(prefix, count) {
-  /** @param {string[]} keys @param {string} start */
+  /**
+   * @param {string[]} keys
+   * @param {string} start
+   */
   const old = (keys, start) =>
     keys
       .filter((key) => key.startsWith(start))

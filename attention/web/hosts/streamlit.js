@@ -18,14 +18,20 @@ const [BASE] = /** @type {HTMLScriptElement} */ (document.querySelector('script[
   "static/js/",
 );
 
-/** @param {string} src @returns {Promise<unknown>} */
+/**
+ * @param {string} src
+ * @returns {Promise<unknown>}
+ */
 const load = (src) =>
   new Promise((onload) => {
     const onerror = () => setTimeout(() => onload(load(src)), RETRY);
     document.head.append(h("script", { src, onload, onerror }));
   });
 
-/** Community Cloud shows the app in a frame, and follows these messages with its own address. @param {string} url */
+/**
+ * Community Cloud shows the app in a frame, and follows these messages with its own address.
+ * @param {string} url
+ */
 function tellFrame(url) {
   if (!window.frameElement) return;
   const { search: queryParams, pathname } = new URL(url);
@@ -42,7 +48,10 @@ function start(inbox) {
   const ready = load(BASE + plotly);
   /** @type {Map<string, {request: Request, resolve: (reply: Reply) => void}>} */
   const open = new Map();
-  /** The long texts that the server was last sent. @type {string[]} */
+  /**
+   * The long texts that the server was last sent.
+   * @type {string[]}
+   */
   let held = [];
   let [count, latest] = [Date.now(), 0];
   const isConnected = () => Boolean(document.querySelector("[data-test-connection-state=CONNECTED]"));

@@ -3,7 +3,11 @@
 const STALLED = 30_000; // ms without a byte
 const download = fetch.bind(globalThis); // the original, since worker.js replaces `fetch` while Pyodide loads
 
-/** @param {string} url @param {(bytes: number) => unknown} arrived @param {AbortSignal} [signal] */
+/**
+ * @param {string} url
+ * @param {(bytes: number) => unknown} arrived
+ * @param {AbortSignal} [signal]
+ */
 export async function whole(url, arrived, signal) {
   signal?.throwIfAborted();
   const stop = new AbortController();

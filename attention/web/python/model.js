@@ -7,7 +7,10 @@ const AT_ONCE = 6;
 
 /** @typedef {{name: string, size: number}} File */
 
-/** @param {string} folder @param {(name: string, data: Uint8Array) => void} receive */
+/**
+ * @param {string} folder
+ * @param {(name: string, data: Uint8Array) => void} receive
+ */
 export function modelFiles(folder, receive) {
   /** @type {{abort: AbortController, done: number, total: number, ended: Promise<void>} | undefined} */
   let job;

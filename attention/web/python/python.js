@@ -1,9 +1,16 @@
 // Python in the browser: starts worker.js, and carries calls to it.
-/** @typedef {{worker: string, editor: string, lock: object, files: Record<string, {name: string, size: number}>}} Runtime As site/runtime.py lists it. */
+/**
+ * @typedef {{worker: string, editor: string, lock: object, files: Record<string, {name: string, size: number}>}}
+ *   Runtime As site/runtime.py lists it.
+ */
 /** @typedef {(label: string, share?: number) => void} Report */
 
 export class Python {
-  /** @param {string} top The folder of its files. @param {Runtime | null} runtime @param {(share: number) => void} loading */
+  /**
+   * @param {string} top The folder of its files.
+   * @param {Runtime | null} runtime
+   * @param {(share: number) => void} loading
+   */
   constructor(top, runtime, loading) {
     this.top = top;
     this.runtime = runtime;
@@ -25,7 +32,10 @@ export class Python {
 
   /**
    * Call a function of course/worker.py. A failure rejects with the key of a message, and the next call tries again.
-   * @param {string} name @param {unknown} argument @param {Report} [report] @returns {Promise<any>}
+   * @param {string} name
+   * @param {unknown} argument
+   * @param {Report} [report]
+   * @returns {Promise<any>}
    */
   async call(name, argument, report) {
     this.hasTried = true;

@@ -13,7 +13,9 @@ const unzipped = (data) =>
 
 /**
  * Run `attempt`. If it fails, report `failure`, which is the key of a message.
- * @template T @param {string} failure @param {() => Promise<T>} attempt
+ * @template T
+ * @param {string} failure
+ * @param {() => Promise<T>} attempt
  */
 const orElse = (failure, attempt) =>
   attempt().catch((error) => {
@@ -67,9 +69,15 @@ async function start({ top, files, lock: lockFileContents }) {
   });
 }
 
-/** @param {Awaited<ReturnType<typeof start>>} python @param {{id: number, name: string, argument: any}} message */
+/**
+ * @param {Awaited<ReturnType<typeof start>>} python
+ * @param {{id: number, name: string, argument: any}} message
+ */
 async function call({ pyodide, entry, top, files, model }, { id, name, argument }) {
-  /** @param {string} label @param {number} share */
+  /**
+   * @param {string} label
+   * @param {number} share
+   */
   const report = (label, share) => postMessage({ id, progress: [label, share] });
   if (name !== "answer") return JSON.parse(entry[name](JSON.stringify(argument), report));
   if (argument.want === "page") {

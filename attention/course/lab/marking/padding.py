@@ -87,4 +87,6 @@ def _causes(weights: Floats, case: Case) -> list[Message]:
     if (seen == case.allowed)[is_real].all():
         return [say("padding_on_rows")]
     first = case.right.allowed[:1]
-    return [Message("lab.pad_shared")] * bool((seen == first)[:, first[0].any(axis=-1)].all())
+    if (seen == first)[:, first[0].any(axis=-1)].all():
+        return [Message("lab.pad_shared")]
+    return []

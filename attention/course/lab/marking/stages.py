@@ -8,6 +8,7 @@ import numpy as np
 from attention.base.arrays import Floats
 from attention.checking.judging import cases
 from attention.checking.judging.cases import Case, Sizes, Trial
+from attention.checking.judging.example import which_head
 from attention.checking.judging.measuring import Finding, measure, wrong_mask
 from attention.checking.judging.naming import explain
 from attention.checking.judging.running import Observations, say
@@ -46,11 +47,10 @@ class Probe:
         if case.misses(got, weights @ case.v).any():
             return None
         wrong = ~np.isclose(weights, case.weights, rtol=0, atol=2e-3 if case.name == "large" else 1e-4)
-        batch, heads, _, _ = weights.shape
         item = int(wrong.any(axis=(1, 2, 3)).argmax()) if item is None else item
         head = int(wrong[item].any(axis=(1, 2)).argmax())
         allowed = np.broadcast_to(case.right.allowed, weights.shape)
-        where = (say("item", item=item),) * (batch > 1) + (say("head", head=head),) * (heads > 1)
+        where = tuple(which_head(case, item, head))
         got, wanted, wrong, allowed = (x[item, head] for x in (weights, case.weights, wrong, allowed))
         return Picture("weights", got, wanted, wrong, allowed, where)
 
