@@ -123,8 +123,8 @@ def site_files(course: Course, python: Runtime | None, model: Mapping[str, bytes
         replies = {name: _precomputed(name, spelling, links, files) for name, spelling, links in _pages()}
     data = {
         "words": app_words(),
-        "pages": PAGES,
-        "replies": replies,
+        "routes": PAGES,
+        "pages": replies,
         "lectures": {lang: [*own, *listed] for lang, listed in lectures.items()},
         "runtime": listing,
     }

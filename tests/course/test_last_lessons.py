@@ -78,7 +78,7 @@ def test_a_tokens_cache_has_its_published_size():
 @pytest.mark.parametrize(("n", "window"), [(8, 3), (8, 8), (8, 20), (30, 1)])
 def test_the_cells_are_those_that_the_mask_allows(n, window):
     allowed = sum(RULES["window"](i, j, window) for i in range(n) for j in range(n))
-    assert cost.Model("", 1, 1, 1, 1, 1, window).cells(n) == allowed
+    assert cost.ModelSizes("", 1, 1, 1, 1, 1, window).cells(n) == allowed
 
 
 @pytest.mark.parametrize("n", cost.LENGTHS)

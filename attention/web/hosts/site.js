@@ -13,8 +13,8 @@ import { start } from "./standalone.js";
  * @property {Record<string, Record<string, string>>} words
  * @property {string} top The way from this page to the site's folder.
  * @property {string} [lang]
- * @property {string[]} pages
- * @property {Record<string, Spelling & {by: string, files: Record<string, string>}>} replies By page. `files` is by the
+ * @property {string[]} routes The names of all the pages.
+ * @property {Record<string, Spelling & {by: string, files: Record<string, string>}>} pages `files` is by the
  *   value of `by`.
  * @property {Record<string, {title: string, href: string, source?: string}[]>} lectures By language.
  * @property {Runtime | null} runtime
@@ -36,7 +36,7 @@ const load = (src) =>
   });
 
 /** @param {Site} site */
-function open({ words, lang, pages, replies, lectures, runtime, ...site }) {
+function open({ words, lang, routes, pages, lectures, runtime, ...site }) {
   const top = new URL(site.top, location.href).href;
   /** @type {Map<string, Precomputed[]>} */
   const loaded = new Map();
@@ -45,7 +45,7 @@ function open({ words, lang, pages, replies, lectures, runtime, ...site }) {
 
   /** @param {Request} request */
   async function precomputed(request) {
-    const page = replies[request.page];
+    const page = pages[request.page];
     const name = stateAfter(request, page)[page.by] ?? "";
     if (!Object.hasOwn(page.files, name)) return undefined;
     const answers = loaded.get(page.files[name]) ?? (await load(top + page.files[name]));
@@ -98,8 +98,8 @@ function open({ words, lang, pages, replies, lectures, runtime, ...site }) {
 
   const index = location.protocol === "file:" ? "index.html" : "";
   /** @param {string} page */
-  const url = (page) => top + (page === pages[0] ? "" : `${page}/`) + index;
-  const app = new App(document.body, { ask, pages, words, url, lang, spoken, python: { top, runtime } });
+  const url = (page) => top + (page === routes[0] ? "" : `${page}/`) + index;
+  const app = new App(document.body, { ask, pages: routes, words, url, lang, spoken, python: { top, runtime } });
   app.root.append(footer);
 }
 
