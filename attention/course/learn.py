@@ -11,10 +11,12 @@ from attention.course.lessons import COURSE, LESSONS, Place
 from attention.course.lessons.lesson import Lesson
 from attention.course.overview import course_page, end_page
 from attention.course.screen import Screen, Visit
+from attention.course.state import forget
 from attention.render.blocks import Button, Deck, Group, Shown, Slide, plain, slides
 from attention.sentence.settings import SWITCH, choose
 
 PLACE = ("lesson", "part", "present")
+FOLDS = ("answer", "gradient")
 LEFT = "left."  # the prefix under which the state keeps the controls of other experiments
 
 
@@ -30,10 +32,13 @@ def arrive(visit: Visit, link: Mapping[str, str]) -> None:
 
 
 def step(visit: Visit, name: str, value: str) -> None:
+    if name == "present":  # what was opened in a rehearsal must be shut in class
+        forget(visit.state, *FOLDS)
     if name != "experiment":
         visit.state[name] = value
     elif (place := COURSE[choose(name, value, range(len(COURSE)))]) != here(visit):
         arrive(visit, _as_left(place.link, visit) | {"present": visit.state.get("present", "")})
+        forget(visit.state, *FOLDS)
 
 
 def here(visit: Visit) -> Place | None:

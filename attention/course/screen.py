@@ -15,7 +15,9 @@ from attention.render.page import saved_page
 from attention.render.payload import board_payload
 from attention.render.program import LIBRARIES, program
 from attention.render.tables import Tables
+from attention.sentence.examples import ORDER
 from attention.sentence.file import write_sentence
+from attention.sentence.links import OWN, data_origin, fits_link
 from attention.sentence.sentence import Sentence
 from attention.sentence.settings import View, choose
 
@@ -77,6 +79,9 @@ def board(
     """
     tables = Tables()
     sent = board_payload(sentence, view, tables, fixed_vectors) | {"link": link, "base": asdict(base)}
+    if link.get("example", OWN) not in (OWN, *ORDER):  # a teacher's own example, which only this host has
+        origin = data_origin(sentence)
+        sent["portable"] = origin if fits_link(origin) else {"example": OWN}
     return Board(sent, tables.named, write_sentence(sentence, View()) if with_file else "")
 
 

@@ -41,6 +41,7 @@ def slides_page(
     *,
     plotly: page.Plotly | None = None,
     site: str = "",
+    runtime: object = None,
 ) -> str:
     """Slides as one page.
 
@@ -70,6 +71,7 @@ def slides_page(
         "tables": tables.named,
         "views": views,
         "experiments": experiments,
+        "site": {"top": site, "runtime": runtime} if site else None,  # its Python draws the QR code
     }
     packed = gzip.compress(page.script_json(data).encode(), compresslevel=6, mtime=0)  # slides repeat a lot
     home = site and f"{site}index.html?lang={t.lang}"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, quote, urlsplit
 
 from attention.base.errors import InputError, excerpt
 from attention.base.i18n import LANGUAGES
@@ -18,7 +18,7 @@ from attention.pretrained.supply import readable
 from attention.sentence.file import read_sentence
 from attention.sentence.links import base_view, linked_sentence, view_from
 from attention.sentence.sentence import Sentence
-from attention.sentence.settings import CHOICES, View, choose, own_view
+from attention.sentence.settings import CHOICES, PROJECTIONS, View, choose, own_view
 
 APP = "http://localhost:8501"
 PARAMETERS = {
@@ -90,14 +90,24 @@ def open_view(address: str, folder: Path, lang: str) -> BoardView | None:
     if kind == "file":
         sentence = read_sentence(read_beside(folder, address))
         base = own_view(sentence)
+    elif _is_beside(link.get("example", ""), folder) and link.keys().isdisjoint(("data", "text")):
+        sentence = read_sentence(read_beside(folder, quote(f"{link['example']}.json")))
+        base = own_view(sentence)
     else:
         named = link if kind == "explore" else {"example": link["example"]}
         sentence, origin = linked_sentence(named, own_lang or lang, problems)
         base = base_view(sentence, origin)
     view = view_from(link, base, len(sentence.q), problems)
+    if view.stage == PROJECTIONS and not sentence.inputs:
+        problems.append(InputError("bad_value", name="stage", value=view.stage))
     if problems:
         raise problems[0]
     return BoardView(sentence, view, own_lang)
+
+
+def _is_beside(example: str, folder: Path) -> bool:
+    """Is it the teacher's own example, which `site --from` publishes from the lecture's folder?"""
+    return f"{example}.json" in {file.name for file in folder.glob("*.json")}
 
 
 def parameters(address: str) -> dict[str, str]:

@@ -130,8 +130,9 @@ class Cells:
     columns: Sequence[str]
     corner: tuple[int, int] = (0, 0)  # how many rows and columns are left out before these
     marked: Sequence[tuple[int, int]] = ()
-    # An answer's tokens cannot be edited. An unsigned one gets a phone's keypad, which may have no minus.
-    style: Literal["editor", "signed", "unsigned"] = "editor"
+    # Only the editor's own style lets labels be edited. The last two are for answers: an unsigned one gets a
+    # phone's keypad, which may have no minus.
+    style: Literal["editor", "numbered", "signed", "unsigned"] = "editor"
     ids: Sequence[int] | None = None  # what steps call the rows, in ascending order; by default 0, 1, 2, …
 
 

@@ -15,7 +15,7 @@ from attention.base.spreadsheet import as_text
 from attention.base.text import label
 from attention.render.tables import Tables, digest
 from attention.sentence.sentence import Sentence
-from attention.sentence.settings import STAGES, Settings, View
+from attention.sentence.settings import PROJECTIONS, STAGES, Settings, View
 from attention.sentence.typed import basis_of
 
 AHEAD_UP_TO = 128  # tokens; for a longer sentence the app sends only the result on screen
@@ -43,18 +43,23 @@ class Payload(TypedDict):
     queries: Tokens
     padded: list[int]
     vectors: dict[str, str]
+    inputs: dict[str, str]  # the tables of X and the W's, if the sentence has them
     stages: Sequence[str]
     results: list[Result]
     ahead: bool  # whether `results` covers every position of the switches
     only: dict[str, Any] | None  # the settings that Q, K and V depend on, if they depend on any
     link: Mapping[str, str]  # the link parameters that name the sentence
+    portable: Mapping[str, str] | None  # those that name it on any host, if `link` does so only on this one
     base: dict[str, Any]  # what a link means by the parameters that it leaves out
 
 
 def payload(sentence: Sentence, wanted: Iterable[Settings], tables: Tables) -> Payload:
     """The sentence with a result for each of `wanted`. Their tables join `tables`."""
     vectors = {name: tables.add(getattr(sentence, name)) for name in "qkv"}
-    sent = identified(outline(sentence.tokens, sentence.queries), vectors.values())
+    inputs = {name: tables.add(values) for name, values in sentence.inputs.items()}
+    sent = identified(outline(sentence.tokens, sentence.queries), [*vectors.values(), *inputs.values()])
+    if inputs:
+        sent["inputs"], sent["stages"] = inputs, (PROJECTIONS, *STAGES)
     for settings in dict.fromkeys(wanted):
         names = {name: tables.add(values) for name, values in vars(settings.run(sentence)).items()}
         sent["results"].append({"sentence": sent["id"], "settings": asdict(settings), "tables": names})
@@ -92,11 +97,13 @@ def outline(keys: Sequence[str], queries: Sequence[str]) -> Payload:
         "queries": _tokens(queries),
         "padded": [],
         "vectors": {},
+        "inputs": {},
         "stages": STAGES,
         "results": [],
         "ahead": False,
         "only": None,
         "link": {},
+        "portable": None,
         "base": asdict(View()),
     }
 

@@ -6,7 +6,7 @@ from attention.base.i18n import Translator
 from attention.base.text import render
 from attention.render.payload import sides
 from attention.sentence.sentence import Sentence
-from attention.sentence.settings import Settings, View
+from attention.sentence.settings import PROJECTIONS, Settings, View
 
 LIBRARIES = {"numpy": "NumPy", "torch": "PyTorch", "tensorflow": "TensorFlow"}
 
@@ -29,7 +29,9 @@ def program(library: str, sentence: Sentence, view: View, t: Translator) -> str:
         t=t,
         sentence=sentence,
         sides=[side(settings) for settings in sides(view)],
-        matrices={name.upper(): getattr(sentence, name).tolist() for name in "qkv"},
+        matrices={name.upper(): values.tolist() for name, values in sentence.matrices.items()},
         is_pad=list(sentence.is_pad) if view.pad and any(sentence.is_pad) else None,
-        printed={"scale": "scaled", "mask": view.form}.get(view.stage, view.stage),
+        printed={"scale": "scaled", "mask": view.form, PROJECTIONS: "Q, K, V, sep='\\n'"}.get(
+            view.stage, view.stage
+        ),
     )

@@ -14,7 +14,8 @@ from attention.sentence.sentence import Sentence
 FOLDERS = [ROOT / "sentences"]  # a site puts the teacher's own folder before this one
 DEFAULTS = {"en": "the-cat", "id": "kucing", "zh": "wo-ai-ni"}
 RECORDED = ("real-en", "real-id", "real-zh", "too-tired", "too-wide", "the-law")
-ORDER = (*DEFAULTS.values(), "equal-scores", "padded", "journey", *RECORDED)
+FROM_X = "projections"  # the one that starts from X and the W's
+ORDER = (*DEFAULTS.values(), "equal-scores", "padded", "journey", FROM_X, *RECORDED)
 
 
 def examples() -> dict[str, Sentence]:

@@ -12,12 +12,12 @@ from attention.base import limits
 from attention.base.arrays import Floats, finite_matrix
 from attention.base.errors import InputError, excerpt
 from attention.base.i18n import LANGUAGES, Localised
-from attention.sentence.sentence import Sentence
+from attention.sentence.sentence import INPUTS, QKV, Sentence, sentence_of
 from attention.sentence.settings import CHOICES, View, differences, read_view
 
-FORMAT = 1
+FORMAT = 2  # adds X and the W's. A sentence without them is written as format 1, which older releases open.
 TEXTS = ("title", "source", "notice")
-KEYS = ("format", *TEXTS, "tokens", "query_tokens", "q", "k", "v", "settings")
+KEYS = ("format", *TEXTS, "tokens", "query_tokens", *QKV, *INPUTS, "settings")
 
 
 def read_sentence(data: bytes) -> Sentence:
@@ -38,17 +38,20 @@ def read_sentence(data: bytes) -> Sentence:
     _check_depth(content)
     if not isinstance(content, dict) or "format" not in content:
         raise InputError("file_missing", key="format")
-    if content["format"] != FORMAT:
+    if content["format"] not in (1, FORMAT):
         newer = isinstance(content["format"], int | float) and content["format"] > FORMAT
         raise InputError(
             "file_newer" if newer else "file_format", found=excerpt(content["format"]), known=FORMAT
         )
-    for key in ("tokens", "q", "k", "v"):
+    names = QKV if content.keys().isdisjoint(INPUTS) else INPUTS
+    if names == INPUTS and (extra := [key for key in (*QKV, "query_tokens") if content.get(key)]):
+        raise InputError("file_both", key=extra[0])
+    for key in ("tokens", *names):
         if content.get(key) is None:
             raise InputError("file_missing", key=key)
 
     tokens = _tokens(content, "tokens")
-    q, k, v = (_matrix(content, key) for key in "qkv")
+    matrices = {key: _matrix(content, key) for key in names}
     queries = _tokens(content, "query_tokens") if content.get("query_tokens") else None
     settings = content.get("settings") or {}
     if not isinstance(settings, dict):
@@ -57,10 +60,11 @@ def read_sentence(data: bytes) -> Sentence:
     view, problems = read_view(settings, View())
     if problems:
         raise problems[0]
-    if view.row >= len(q):
+    if view.row >= len(matrices[names[0]]):
         raise InputError("bad_value", name="row", value=view.row)
     title, source, notice = (_text(content, key) for key in TEXTS)
-    return Sentence(tokens, q, k, v, queries, title, source, notice, settings)
+    sentence = sentence_of(tokens, matrices, queries)
+    return replace(sentence, title=title, source=source, notice=notice, settings=settings)
 
 
 def write_sentence(sentence: Sentence, view: View) -> str:
@@ -69,7 +73,7 @@ def write_sentence(sentence: Sentence, view: View) -> str:
     content["settings"] = differences(replace(view, present=False), View())
 
     def entry(key: str, value: Any) -> str:
-        if key in ("q", "k", "v"):
+        if key in sentence.matrices:
             return "[\n" + ",\n".join(f"    {json.dumps(row)}" for row in value) + "\n  ]"
         if key in TEXTS:
             return json.dumps(value, ensure_ascii=False, indent=2).replace("\n", "\n  ")
@@ -80,7 +84,7 @@ def write_sentence(sentence: Sentence, view: View) -> str:
 
 def pack(sentence: Sentence) -> str | None:
     """The sentence as text for a link, or None if it is far too large for one."""
-    if sentence.q.size + sentence.k.size + sentence.v.size > 4 * limits.LINK_CHARACTERS:
+    if sum(x.size for x in sentence.matrices.values()) > 4 * limits.LINK_CHARACTERS:
         return None
     text = json.dumps(_content(sentence), ensure_ascii=False, separators=(",", ":"))
     return base64.urlsafe_b64encode(zlib.compress(text.encode(), 9)).decode().rstrip("=")
@@ -96,12 +100,12 @@ def unpack(text: str) -> Sentence:
 
 
 def _content(sentence: Sentence) -> dict[str, Any]:
-    content: dict[str, Any] = {"format": FORMAT}
+    content: dict[str, Any] = {"format": FORMAT if sentence.inputs else 1}
     content |= {key: dict(getattr(sentence, key)) for key in TEXTS if getattr(sentence, key)}
     content["tokens"] = sentence.tokens
     if sentence.query_tokens is not None:
         content["query_tokens"] = sentence.query_tokens
-    return content | {key: getattr(sentence, key).tolist() for key in "qkv"}
+    return content | {key: values.tolist() for key, values in sentence.matrices.items()}
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -1,6 +1,6 @@
-"""A sentence as three tables of text, each with its tokens in column 0, and the edits made in them."""
+"""A sentence as tables of text, each with its rows' labels in column 0, and the edits made in them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,22 +8,47 @@ import numpy as np
 from attention.base import limits
 from attention.base.errors import InputError
 from attention.parsing.cells import Grid, read_cell, write_cell
-from attention.sentence.sentence import Sentence
+from attention.sentence.sentence import Sentence, sentence_of
 
-CellPlace = tuple[str, int, int]  # "q", "k" or "v", the row and the column
+CellPlace = tuple[str, int, int]  # a matrix's name, the row and the column
+AXES = {  # what each matrix's rows and columns count. Matrices that share an axis grow together.
+    "q": ("queries", "d"),
+    "k": ("tokens", "d"),
+    "v": ("tokens", "dv"),
+    "x": ("tokens", "width"),
+    "w_q": ("width", "d"),
+    "w_k": ("width", "d"),
+    "w_v": ("width", "dv"),
+}
+LONGEST_CELL = 8  # characters; a longer number is shown to four digits
+
+
+def axes(sentence: Sentence, name: str) -> tuple[str, str]:
+    rows, columns = AXES[name]
+    return "tokens" if rows == "queries" and sentence.query_tokens is None else rows, columns
+
+
+def labels(sentence: Sentence, name: str) -> Sequence[str]:
+    if AXES[name][0] == "width":
+        return [str(i) for i in range(len(sentence.matrices[name]))]
+    return sentence.queries if name == "q" else sentence.tokens
+
+
+def shown_cell(value: float) -> str:
+    exact = write_cell(value)
+    return exact if len(exact) <= LONGEST_CELL else f"{value:.4g}"
 
 
 def table(sentence: Sentence, name: str, rows: slice, columns: slice) -> Grid:
-    tokens = sentence.queries if name == "q" else sentence.tokens
-    numbers = getattr(sentence, name)[rows, columns].tolist()
-    return [[token, *map(write_cell, row)] for token, row in zip(tokens[rows], numbers, strict=True)]
+    numbers = sentence.matrices[name][rows, columns].tolist()
+    return [[x, *map(shown_cell, row)] for x, row in zip(labels(sentence, name)[rows], numbers, strict=True)]
 
 
 def edited(
     sentence: Sentence, edits: Mapping[CellPlace, str]
 ) -> tuple[Sentence, dict[CellPlace, InputError]]:
     """Apply each valid edit, whatever is wrong with the others. A refused cell keeps its last value."""
-    matrices = {name: getattr(sentence, name).copy() for name in "qkv"}
+    matrices = {name: values.copy() for name, values in sentence.matrices.items()}
     tokens, queries = list(sentence.tokens), list(sentence.query_tokens or ())
     refused, changed = {}, []
     for (name, i, j), text in edits.items():
@@ -40,8 +65,7 @@ def edited(
     if not changed:
         return sentence, refused
     try:
-        q, k, v = matrices.values()
-        return Sentence(tuple(tokens), q, k, v, tuple(queries) or None), refused
+        return sentence_of(tokens, matrices, queries), refused
     except InputError as error:  # such as scores that overflow
         return sentence, dict.fromkeys(changed, error.kept()) | refused
 
@@ -53,46 +77,47 @@ def _token(text: str) -> str:
 
 
 def has(sentence: Sentence, place: CellPlace) -> bool:
+    """Is there such a cell to edit? A W's rows have only numbers for labels."""
     name, i, j = place
-    rows, width = getattr(sentence, name).shape
+    if name not in sentence.matrices or (j == 0 and AXES[name][0] == "width"):
+        return False
+    rows, width = sentence.matrices[name].shape
     return i < rows and j <= width
 
 
 def grown(sentence: Sentence, name: str, rows: int, width: int) -> Sentence:
-    """The sentence with at least this many rows and columns in `name`.
-
-    New numbers are zeros, and Q stays as wide as K.
-    """
+    """The sentence with at least this many rows and columns in `name`. New numbers are zeros."""
+    row_axis, column_axis = axes(sentence, name)
+    if row_axis == "width":
+        limits.check("columns", rows, limits.WIDTH)
     limits.check("tokens", rows, limits.TOKENS)
     limits.check("columns", width, limits.WIDTH)
-    old_rows, old_width = getattr(sentence, name).shape
+    old_rows, old_width = sentence.matrices[name].shape
     if rows <= old_rows and width <= old_width:
         return sentence
-    longer, wider = sharing_tokens(sentence, name), "v" if name == "v" else "qk"
-    down, across = max(rows - old_rows, 0), max(width - old_width, 0)
-    padding = {x: ((0, down if x in longer else 0), (0, across if x in wider else 0)) for x in "qkv"}
-    q, k, v = (np.pad(getattr(sentence, x), padding[x]) for x in "qkv")
-    added = range(old_rows, rows)
-    if longer == "q":
-        return Sentence(sentence.tokens, q, k, v, (*sentence.queries, *(f"q{i}" for i in added)))
-    return Sentence((*sentence.tokens, *(f"t{i}" for i in added)), q, k, v, sentence.query_tokens)
+    more = {row_axis: max(rows - old_rows, 0), column_axis: max(width - old_width, 0)}
+    matrices = {
+        x: np.pad(values, [(0, more.get(axis, 0)) for axis in axes(sentence, x)])
+        for x, values in sentence.matrices.items()
+    }
+    tokens, queries = list(sentence.tokens), list(sentence.query_tokens or ())
+    if row_axis == "tokens":
+        tokens += [f"t{i}" for i in range(old_rows, rows)]
+    elif row_axis == "queries":
+        queries += [f"q{i}" for i in range(old_rows, rows)]
+    return sentence_of(tokens, matrices, queries)
 
 
 def without_token(sentence: Sentence, name: str, row: int) -> Sentence:
-    cut = sharing_tokens(sentence, name)
-    if len(getattr(sentence, name)) == 1:
+    if len(sentence.matrices[name]) == 1:
         raise InputError("no_tokens")
-    q, k, v = (np.delete(getattr(sentence, x), [row] if x in cut else [], axis=0) for x in "qkv")
-    tokens, queries = sentence.tokens, sentence.query_tokens
-    if cut == "q":
-        queries = sentence.queries[:row] + sentence.queries[row + 1 :]
-    else:
-        tokens = tokens[:row] + tokens[row + 1 :]
-    return Sentence(tokens, q, k, v, queries)
+    cut = sharing_tokens(sentence, name)
+    matrices = {x: np.delete(old, row, axis=0) if x in cut else old for x, old in sentence.matrices.items()}
+    tokens, queries = list(sentence.tokens), list(sentence.query_tokens or ())
+    del (queries if cut == ["q"] else tokens)[row]
+    return sentence_of(tokens, matrices, queries)
 
 
-def sharing_tokens(sentence: Sentence, name: str) -> str:
+def sharing_tokens(sentence: Sentence, name: str) -> list[str]:
     """The matrices whose rows belong to the same tokens as those of `name`."""
-    if sentence.query_tokens is None:
-        return "qkv"
-    return "q" if name == "q" else "kv"
+    return [x for x in sentence.matrices if axes(sentence, x)[0] == axes(sentence, name)[0]]

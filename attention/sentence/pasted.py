@@ -9,7 +9,7 @@ from attention.base import limits
 from attention.base.arrays import Floats
 from attention.base.errors import InputError, excerpt
 from attention.parsing.cells import Reading
-from attention.sentence.sentence import Sentence
+from attention.sentence.sentence import INPUTS, Sentence, sentence_of
 from attention.sentence.tokens import tokenize
 
 
@@ -40,6 +40,16 @@ def assemble(base: Sentence, pasted: Mapping[str, Reading], text: str, query_tex
     sentence = Sentence(tokens, q.values, k.values, v.values, own_queries)
     # An example's title and notice hold only for its own numbers.
     return base if is_same(sentence, base) else sentence
+
+
+def assemble_inputs(base: Sentence, pasted: Mapping[str, Reading], text: str) -> Sentence:
+    """A sentence from X and the W's. Those that were not pasted are `base`'s, if it has them."""
+    matrices = {**base.inputs, **{name: reading.values for name, reading in pasted.items()}}
+    if missing := [name.upper() for name in INPUTS if name not in matrices]:
+        raise InputError("inputs_missing", names=", ".join(missing))
+    rows, labels = len(matrices["x"]), pasted["x"].labels if "x" in pasted else ()
+    kept = base.tokens if len(base.tokens) == rows else _numbered("t", rows)
+    return sentence_of(_tokens(text, rows, base.tokens) or (labels if _are_words(labels) else kept), matrices)
 
 
 def is_same(a: Sentence, b: Sentence) -> bool:

@@ -1,8 +1,10 @@
 """Tokens with their vectors. Every kind of input becomes one of these."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+
+import numpy as np
 
 from attention.base import limits
 from attention.base.arrays import Floats
@@ -11,6 +13,8 @@ from attention.base.i18n import Localised
 from attention.core import attend
 
 PAD_TOKENS = ("<pad>", "[pad]")
+QKV = ("q", "k", "v")
+INPUTS = ("x", "w_q", "w_k", "w_v")  # what a textbook starts from: Q = X W_Q, and so on
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +30,7 @@ class Sentence:
     source: Localised = field(default_factory=dict)  # where the vectors come from
     notice: Localised = field(default_factory=dict)  # what to look for
     settings: Mapping[str, object] = field(default_factory=dict)  # the view that it opens on
+    inputs: Mapping[str, Floats] = field(default_factory=dict)  # X and the W's, if Q, K and V come from them
 
     def __post_init__(self) -> None:
         limits.check("tokens", max(len(self.tokens), len(self.q), len(self.k)), limits.TOKENS)
@@ -45,6 +50,34 @@ class Sentence:
     def queries(self) -> tuple[str, ...]:
         return self.tokens if self.query_tokens is None else self.query_tokens
 
+    @property
+    def matrices(self) -> Mapping[str, Floats]:
+        """The matrices that define the sentence, and so are the ones to edit and to save."""
+        return self.inputs or {"q": self.q, "k": self.k, "v": self.v}
+
     @cached_property
     def is_pad(self) -> tuple[bool, ...]:
         return tuple(token.lower() in PAD_TOKENS for token in self.tokens)
+
+
+def sentence_of(
+    tokens: Sequence[str], matrices: Mapping[str, Floats], queries: Sequence[str] | None = None
+) -> Sentence:
+    """From Q, K and V, or from X and the W's."""
+    if "x" not in matrices:
+        return Sentence(
+            tuple(tokens), matrices["q"], matrices["k"], matrices["v"], tuple(queries or ()) or None
+        )
+    x = matrices["x"]
+    if len(x) != len(tokens):
+        raise InputError("count_x", rows=len(x), tokens=len(tokens))
+    for name in INPUTS[1:]:
+        rows, columns = matrices[name].shape
+        if rows != x.shape[1]:
+            cause = "w_transposed" if columns == x.shape[1] else "w_rows"
+            raise InputError(cause, name=name.upper(), rows=rows, width=x.shape[1])
+    if matrices["w_q"].shape != matrices["w_k"].shape:
+        raise InputError("w_widths", q=matrices["w_q"].shape[1], k=matrices["w_k"].shape[1])
+    with np.errstate(over="ignore", invalid="ignore"):  # Sentence refuses a result that is not finite
+        q, k, v = x @ matrices["w_q"], x @ matrices["w_k"], x @ matrices["w_v"]
+    return Sentence(tuple(tokens), q, k, v, inputs={name: matrices[name] for name in INPUTS})

@@ -19,6 +19,7 @@ VARIANTS = ("causal", *SIZED)
 MASKS = ("none", *VARIANTS)
 FILLS = {"-inf": -np.inf, "-1e9": -1e9, "0": 0.0}
 STAGES = ("scores", "scale", "mask", "weights", "output")
+PROJECTIONS = "projections"  # the stage before those, in a sentence that has X and the W's
 MASK_FORMS = ("masked", "ones", "additive")
 COMPARISONS = ("off", "mask", "scale", "fill", "masks")
 
@@ -102,7 +103,7 @@ CHOICES: dict[str, Sequence[Any]] = {
     "scale": SWITCH,
     "offset": range(limits.TOKENS),
     "variant": VARIANTS,
-    "stage": STAGES,
+    "stage": (PROJECTIONS, *STAGES),
     "form": MASK_FORMS,
     "row": range(limits.TOKENS),
     "compare": COMPARISONS,

@@ -117,9 +117,11 @@ def site_files(course: Course, python: Runtime | None, model: Mapping[str, bytes
         files |= python.files
         listing = python.listing | {"files": python.listing["files"] | {"plotly": {"name": plotly_name}}}
 
-    lectures = {lang: [_shipped(name, lang, plotly_name, files) for name in SHIPPED] for lang in LANGUAGES}
+    lectures = {
+        lang: [_shipped(name, lang, plotly_name, listing, files) for name in SHIPPED] for lang in LANGUAGES
+    }
     with examples.also_from(course.folder):
-        own = [_own(file, course.lang, plotly_name, files) for file in course.files(".md")]
+        own = [_own(file, course.lang, plotly_name, listing, files) for file in course.files(".md")]
         replies = {name: _precomputed(name, spelling, links, files) for name, spelling, links in _pages()}
     data = {
         "words": app_words(),
@@ -135,20 +137,20 @@ def site_files(course: Course, python: Runtime | None, model: Mapping[str, bytes
     return files | {"index.html": _page(data | {"top": "./"}, plotly_name)}
 
 
-def _shipped(name: str, lang: str, plotly: str, files: Files) -> dict[str, str]:
+def _shipped(name: str, lang: str, plotly: str, listing: object, files: Files) -> dict[str, str]:
     slides, path = list(read_slides(shipped(name, lang), lang)), f"lectures/{lang}/{name}"
     shared = page.Plotly(OWN_FILES, address=f"../../{plotly}")
-    files[f"{path}.html"] = slides_page(slides, lang, name, plotly=shared, site="../../")
+    files[f"{path}.html"] = slides_page(slides, lang, name, plotly=shared, site="../../", runtime=listing)
     files[f"{path}.md"] = shipped(name, lang).read_bytes()
     return {"title": slides[0].title, "href": f"{path}.html", "source": f"{path}.md"}
 
 
-def _own(file: Path, lang: str | None, plotly: str, files: Files) -> dict[str, str]:
+def _own(file: Path, lang: str | None, plotly: str, listing: object, files: Files) -> dict[str, str]:
     """Its Markdown is not published, as its comments may hold answers."""
     path, shared = f"lectures/{file.stem}.html", page.Plotly(OWN_FILES, address=f"../{plotly}")
     try:
         slides = list(read_slides(file, lang or "en"))
-        files[path] = slides_page(slides, lang, file.stem, plotly=shared, site="../")
+        files[path] = slides_page(slides, lang, file.stem, plotly=shared, site="../", runtime=listing)
     except InputError as problem:
         raise InFile(file, problem) from None
     return {"title": slides[0].title or file.stem, "href": quote(path)}

@@ -7,7 +7,7 @@ it was typed.
 import csv
 import io
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from urllib.parse import parse_qsl, urlencode
@@ -19,19 +19,18 @@ from attention.base.errors import InputError, excerpt
 from attention.course.explore import rows
 from attention.course.state import State, box_in, forget, keep_view, refuse, under
 from attention.parsing.box import VECTORS, Box, spelled_out
-from attention.parsing.cells import write_cell
 from attention.sentence import grid
 from attention.sentence.file import read_sentence, write_sentence
 from attention.sentence.links import data_origin, linked_sentence, read_typed, typed_origin
-from attention.sentence.pasted import assemble
-from attention.sentence.sentence import Sentence
+from attention.sentence.pasted import assemble, assemble_inputs
+from attention.sentence.sentence import INPUTS, QKV, Sentence
 from attention.sentence.settings import View, own_view, read_view
 from attention.sentence.typed import Typed
 
 SOURCES = ("example", "made", "numbers")  # a name, a typed sentence's link, or a sentence file's text
-PASTED = ("q", "k", "v", "tokens", "queries")  # each is stored under "paste."
+PASTED = (*grid.AXES, "tokens", "queries")  # each is stored under "paste."
 WORK = (*SOURCES, "text", "vectors", "d", "seed", "cell", "paste", "waiting", "file", "shown", "refused")
-CELL = re.compile(r"cell\.([qkv])\.([0-9]{1,3})\.([0-9]{1,3})")
+CELL = re.compile(r"cell\.(x|w_[qkv]|[qkv])\.([0-9]{1,3})\.([0-9]{1,3})")
 MOST_KEPT = 500  # the limit on cells whose typed text is kept beside the numbers
 
 
@@ -70,7 +69,7 @@ class Draft:
 
     @property
     def boxes(self) -> dict[str, Box]:
-        return {name: box_in(self.state, f"paste.{name}", VECTORS) for name in "qkv"}
+        return {name: box_in(self.state, f"paste.{name}", VECTORS) for name in grid.AXES}
 
     @property
     def waiting(self) -> set[str]:
@@ -87,7 +86,7 @@ class Draft:
         return self.is_edited or "made" in self.state or bool(self.typed.text)
 
     def row_ids(self, name: str) -> list[int]:
-        return rows.ids(self.state, name, len(getattr(self.sentence, name)))
+        return rows.ids(self.state, name, len(self.sentence.matrices[name]))
 
     def follow(self, sentence: Sentence, origin: Mapping[str, str]) -> None:
         """Replace the draft by a whole sentence: an example, a link's or a file's."""
@@ -133,8 +132,8 @@ class Draft:
         sentence, refused = grid.edited(sentence, edits)
         kept = {place: edits[place] for place in refused}
         if len(edits) == 1 and column and not refused:
-            number = float(getattr(sentence, name)[row, column - 1])
-            kept = {} if text == write_cell(number) else edits
+            number = float(sentence.matrices[name][row, column - 1])
+            kept = {} if text == grid.shown_cell(number) else edits
         renamed = {(x, i, 0) for _, i, j in edits if j == 0 for x in grid.sharing_tokens(sentence, name)}
         others = {place: x for place, x in self.cells.items() if place not in edits and place not in renamed}
         if len(others) + len(kept) > MOST_KEPT:
@@ -144,37 +143,71 @@ class Draft:
         self._regrid(sentence, others | kept)
 
     def add_token(self, name: str) -> None:
-        self._regrid(grid.grown(self.sentence, name, len(getattr(self.sentence, name)) + 1, 0), self.cells)
+        self._regrid(grid.grown(self.sentence, name, len(self.sentence.matrices[name]) + 1, 0), self.cells)
 
     def remove_token(self, name: str, row: int) -> None:
         cut = grid.sharing_tokens(self.sentence, name)
         staying = {(x, i, j): text for (x, i, j), text in self.cells.items() if x not in cut or i != row}
         moved_up = {(x, i - 1 if x in cut and i > row else i, j): text for (x, i, j), text in staying.items()}
         self._regrid(grid.without_token(self.sentence, name, row), moved_up)
-        for matrix in cut.removesuffix("v"):  # V has the rows of K
-            rows.remove(self.state, matrix, row)
+        if cut != ["k", "v"]:
+            rows.remove(self.state, "q", row)
+        if cut != ["q"]:
+            rows.remove(self.state, "k", row)
 
     def apply_pastes(self, *changed: str) -> None:
         """Apply every waiting paste. A box that cannot be read leaves its matrix as it is."""
         state, old, boxes = self.state, self.sentence, self.boxes
         state.update({f"waiting.{name}": "1" for name in changed})
         forget(state, "refused.pastes", "aside", *(f"waiting.{x}" for x in boxes if boxes[x] == Box()))
+        names = self._pasting(changed)
+        boxes = {name: boxes[name] for name in names}
         unread = {name for name, box in boxes.items() if box.error}
-        taken, queries = self.waiting - unread, state.get("paste.queries", "")
+        taken, queries = (
+            (self.waiting & {*names, "tokens", "queries"}) - unread,
+            state.get("paste.queries", ""),
+        )
         if taken.isdisjoint({"q", "queries"}):
             queries = queries or " ".join(old.query_tokens or ())
         try:
             readings = {name: box.reading for name, box in boxes.items() if box.reading}
-            sentence = assemble(old, readings, state.get("paste.tokens", ""), queries)
+            text = state.get("paste.tokens", "")
+            if names == INPUTS:
+                sentence = assemble_inputs(old, readings, text)
+            else:
+                sentence = assemble(old, readings, text, queries)
         except InputError as error:
             if not unread:  # an unreadable box may be the one that would make the others fit
                 refuse(state, "pastes", error)
             return
-        if any(name in taken for name, _, _ in self.cells) or self._loses_text(sentence):
+        loses_matrices = self.is_edited and sentence.matrices.keys() != old.matrices.keys()
+        if loses_matrices or any(name in taken for name, _, _ in self.cells) or self._loses_text(sentence):
             self._set_aside()
         forget(state, *(f"{kind}.{name}" for kind in ("cell", "waiting") for name in taken))
+        self._drop_boxes(sentence)
         staying = {place: text for place, text in self.cells.items() if grid.has(sentence, place)}
         self._change(grid.edited(sentence, staying)[0])
+
+    def drop_inputs(self) -> None:
+        """Keep Q, K and V as they are, without the X and the W's that they came from."""
+        old = self.sentence
+        if old.inputs:
+            self._set_aside()
+            sentence = Sentence(old.tokens, old.q, old.k, old.v)
+            self._drop_boxes(sentence)
+            self._change(sentence)
+
+    def _pasting(self, changed: Sequence[str]) -> Sequence[str]:
+        """The boxes to apply: the kind that was just changed, or else that waits, or else that is in use."""
+        for names in (changed, self.waiting, self.sentence.matrices):
+            for kind in (INPUTS, QKV):
+                if not set(kind).isdisjoint(names):
+                    return kind
+        return QKV
+
+    def _drop_boxes(self, sentence: Sentence) -> None:
+        """Empty the boxes that were applied, but of whose matrices `sentence` is no longer made."""
+        forget(self.state, *(f"paste.{x}" for x in set(grid.AXES) - {*sentence.matrices, *self.waiting}))
 
     def restore(self) -> None:
         """Bring back the work that was set aside. A second click finds nothing to do."""
@@ -224,12 +257,11 @@ class Draft:
         """
         state, old = self.state, self.sentence
         sentence = grid.edited(sentence, cells)[0]  # a number that overflowed may fit now
-        for name, box in self.boxes.items():
-            values = getattr(sentence, name)
-            tokens, old_tokens = (x.queries if name == "q" else x.tokens for x in (sentence, old))
+        for name, values in sentence.matrices.items():
+            box, tokens, old_tokens = self.boxes[name], grid.labels(sentence, name), grid.labels(old, name)
             if box.reading and name not in self.waiting:
-                labels = tokens if box.reading.labels else ()
-                if (labels and tokens != old_tokens) or not np.array_equal(values, getattr(old, name)):
+                labels = tuple(tokens) if box.reading.labels else ()
+                if (labels and tokens != old_tokens) or not np.array_equal(values, old.matrices[name]):
                     forget(state, f"paste.{name}")
                     state[f"paste.{name}"] = spelled_out(values, labels)
         for name in {"tokens", "queries"} - self.waiting:

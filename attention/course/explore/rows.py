@@ -13,7 +13,7 @@ ID = "[0-9]{1,6}"
 
 
 def ids(state: State, matrix: str, length: int) -> list[int]:
-    """The IDs of the rows of "q", "k" or "v", from the top."""
+    """The IDs of the rows of a matrix, from the top."""
     removed = set(map(int, re.findall(ID, state.get(_key(matrix), ""))))
     return list(islice((id for id in count() if id not in removed), length))
 
@@ -24,5 +24,5 @@ def remove(state: State, matrix: str, row: int) -> None:
 
 
 def _key(matrix: str) -> str:
-    """K and V always have the same rows."""
-    return "removed.q" if matrix == "q" else "removed.k"
+    """K, V and X always have the same rows. A W never loses one."""
+    return "removed.k" if matrix in ("k", "v", "x") else f"removed.{matrix}"

@@ -20,8 +20,10 @@ from attention.sentence.settings import CHOICES
 from attention.tensors.arrays import Tensors
 
 # Steps that change the view, and no input.
-SEEN_ONLY = (*CHOICES, "editor", "mode", "first_row", "first_column")
-CELL = re.compile(rf"cell\.([qkv])\.({rows.ID})\.([0-9]{{1,3}})")  # a step's name: the matrix, row and column
+SEEN_ONLY = (*CHOICES, "editor", "mode", "paste_from", "first_row", "first_column")
+CELL = re.compile(
+    rf"cell\.(x|w_[qkv]|[qkv])\.({rows.ID})\.([0-9]{{1,3}})"
+)  # a step's name: the matrix, row and column
 
 
 def named(visit: Visit) -> Mapping[str, str]:
@@ -95,13 +97,14 @@ def _act(visit: Visit, draft: Draft, name: str, value: str) -> None:
             else:
                 unplaced.keep(visit, value)
         case ["add", "k" | "q" as matrix] if _has_grid(visit, draft):
-            draft.add_token(matrix)
+            draft.add_token("x" if draft.sentence.inputs else matrix)
         case ["remove", "k" | "q" as matrix]:
+            matrix = "x" if draft.sentence.inputs else matrix
             row = _row(visit, draft, matrix, value)
             if row is None:
                 raise InputError("token_gone")
             draft.remove_token(matrix, row)
-        case ["paste", "q" | "k" | "v" as matrix, *_]:
+        case ["paste", matrix, *_] if matrix in grid.AXES:
             if fill_box(draft.state, f"paste.{matrix}", name, value, VECTORS):
                 draft.apply_pastes(matrix)
         case ["paste", "tokens" | "queries" as which]:
@@ -111,6 +114,8 @@ def _act(visit: Visit, draft: Draft, name: str, value: str) -> None:
             draft.apply_pastes()
         case ["open"]:
             draft.open_file(*file_in(value))
+        case ["drop_inputs"]:
+            draft.drop_inputs()
         case ["restore"]:
             draft.restore()
         case ["weights", *_]:
@@ -119,7 +124,8 @@ def _act(visit: Visit, draft: Draft, name: str, value: str) -> None:
 
 def _row(visit: Visit, draft: Draft, matrix: str, id: str) -> int | None:
     """Where the row with this ID is now. None if an earlier step has taken it out of the grid."""
-    ids = list(map(str, draft.row_ids(matrix))) if _has_grid(visit, draft) else []
+    has_matrix = _has_grid(visit, draft) and matrix in draft.sentence.matrices
+    ids = list(map(str, draft.row_ids(matrix))) if has_matrix else []
     return ids.index(id) if id in ids else None
 
 

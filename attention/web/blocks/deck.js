@@ -1,9 +1,15 @@
 // Slides, as templates/slides.html writes them: a lecture's, or those of a lesson in Present.
 /** @import { Block, Kind } from "./types.js" */
 import { h, write } from "../board/dom.js";
-import { clamp } from "../board/numbers.js";
+import { isTooTall, isTooWide, showLess, without } from "../board/less.js";
+import { clamp, range } from "../board/numbers.js";
+import { isQrOpen, showQr } from "../board/qr.js";
 
-const SMALLEST_TEXT = 45; // percent of the usual size; text that still does not fit scrolls
+const SMALLEST_TEXT = 45; // percent; the style sheet stops at its floor, and text that still does not fit scrolls
+const LEAST_NEEDED = ["notes", "size", "question", "rules"]; // what an experiment gives up, in this order
+
+/** Is the window large enough for a slide to fill it without scrolling? */
+export const roomy = matchMedia("(min-width: 761px) and (min-height: 540px)");
 const root = document.documentElement;
 
 /**
@@ -13,17 +19,31 @@ const root = document.documentElement;
 export const find = (selector, within) => /** @type {HTMLElement} */ (within.querySelector(selector));
 
 /**
- * Shrink a slide's text, and with it its pictures, until it fits its share of the slide.
+ * Fit a slide to the screen or the sheet. Its text and pictures may shrink as far as the floor, and then its
+ * experiment shows less. A board sees to itself.
  * @param {HTMLElement} slide
  */
-export function fitText(slide) {
+export function fitSlide(slide) {
+  const { layout } = root.dataset;
+  const isFixed = slide.classList.toggle("ae-fixed", layout === "paper" || (layout === "projector" && roomy.matches));
   const text = find(".ae-prose", slide);
-  const spills = () => text.scrollHeight > text.clientHeight + 1 || text.scrollWidth > text.clientWidth + 1;
   text.style.removeProperty("--shrink");
-  if (root.dataset.layout === "handout") return;
-  for (let percent = 95; percent >= SMALLEST_TEXT && spills(); percent -= 5) {
-    text.style.setProperty("--shrink", String(percent / 100));
-  }
+  if (!isFixed) return;
+  const shrinks = range((100 - SMALLEST_TEXT) / 5).map(
+    (i) => () => text.style.setProperty("--shrink", `${0.95 - i / 20}`),
+  );
+  showLess(() => isTooTall(text) || isTooWide(text), shrinks);
+
+  // What was given up stays so while only a control changes, since each try draws the plots again.
+  const opened = [...slide.querySelectorAll("details")].map(({ open }) => open);
+  const room = [slide.clientWidth, slide.clientHeight, ...opened].join();
+  if (slide.dataset.room !== room) Object.assign(slide.dataset, { room, less: "" });
+  const spills = () => {
+    slide.dispatchEvent(new Event("ae-fitted", { bubbles: true }));
+    return [...slide.querySelectorAll(".ae-place, .ae-place .ae-plots, .ae-place .ae-stack")].some(isTooTall);
+  };
+  const left = LEAST_NEEDED.filter((part) => !slide.dataset.less?.includes(part));
+  showLess(spills, [...left.map((part) => without(slide, part)), spills]);
 }
 
 const fullScreen = () => (document.fullscreenElement ? document.exitFullscreen() : root.requestFullscreen?.());
@@ -61,13 +81,16 @@ export class Deck {
   /** @param {number} index */
   go(index) {
     this.mark(index);
+    // Tab goes on from the focus, so that must not stay behind on another slide.
+    const [slide, focused] = [this.slides[this.current], document.activeElement];
+    if (!slide.contains(focused) && !focused?.closest(".ae-deck")) slide.focus({ preventScroll: true });
     this.moved(this.current);
   }
 
   /** @param {KeyboardEvent} event */
   onKey(event) {
     const { key, target, shiftKey } = event;
-    if (event.ctrlKey || event.metaKey || event.altKey || root.dataset.layout !== "projector") return;
+    if (event.ctrlKey || event.metaKey || event.altKey || root.dataset.layout !== "projector" || isQrOpen()) return;
     const { current, slides } = this;
     const onControl = target instanceof Element && target.closest("button, input, select, summary");
     const free = onControl ? {} : { " ": current + (shiftKey ? -1 : 1) };
@@ -96,7 +119,14 @@ export function presentation({ name = "" }, context) {
   /** @type {Deck | undefined} */
   let deck;
   let written = "";
+  const fit = () => deck && fitSlide(deck.slides[deck.current]);
+  function handOut() {
+    const link = new URL(location.href);
+    link.searchParams.delete("present");
+    showQr(element, context.t, link.href, (want) => context.session.file(want));
+  }
   root.dataset.layout = "projector";
+  addEventListener("resize", fit);
 
   /** @param {Block} block */
   function show({ html, current, blocks }) {
@@ -107,16 +137,19 @@ export function presentation({ name = "" }, context) {
         escape: leave,
       });
       find("#leave", element).onclick = leave;
+      find("#qr", element).onclick = handOut;
     }
     deck.mark(Number(context.session.latest(name) ?? current));
-    fitText(deck.slides[deck.current]);
     const place = find(".ae-place", deck.slides[current]);
     if (content.parentElement !== place) place.append(content);
+    fit();
     inside.show(blocks);
+    fit();
   }
 
   function close() {
     deck?.listening.abort();
+    removeEventListener("resize", fit);
     inside.close();
     delete root.dataset.layout;
   }

@@ -147,7 +147,7 @@ function keepRows(body, ids) {
 
 /** @type {Kind} */
 export function cells({ name = "", style }, context) {
-  const isAnswer = style !== "editor";
+  const isAnswer = style === "signed" || style === "unsigned";
   const [head, body, refusal] = [h("tr"), h("tbody"), refusalLine()];
   const table = h("table", {}, h("thead", {}, head), body);
   const element = h("div", { className: "ae-cells", "data-control": name }, h("div", {}, table), refusal);
@@ -173,7 +173,7 @@ export function cells({ name = "", style }, context) {
 
   /** @param {number} j */
   function cell(j) {
-    if (isAnswer && !j) return h("th", { scope: "row" });
+    if (style !== "editor" && !j) return h("th", { scope: "row" });
     const input = h("input", { ...PLAIN, size: j ? 4 : 6, onfocus: () => input.select() });
     if (style === "unsigned") input.inputMode = "decimal";
     const keeper = typed(input, context, refusal);
@@ -218,6 +218,7 @@ export function cells({ name = "", style }, context) {
         const place = [top + i, j && left + j];
         input.dataset.cell = [name, ...place].join(".");
         input.ariaLabel = [columns[0] || label, ...(j ? [texts[0], columns[j]] : [place[0]])].join(", ");
+        if (j && !isAnswer) input.style.minWidth = `${Math.min(Math.max(texts[j].length, 4), 24) + 3}ch`;
         input.ariaInvalid = String(refused.has(String(place)));
         keepers.get(input)?.show([name, rowIds[i], place[1]].join("."), texts[j]);
       }

@@ -33,7 +33,6 @@ export function plots(_, context) {
       t: context.t,
       height: block.height,
       side: block.side,
-      large: Boolean(element.closest(".ae-slide")),
     });
   }
   return { element, show, close: () => row.close() };

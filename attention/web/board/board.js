@@ -3,18 +3,28 @@
 import { controls } from "./controls.js";
 import { button, fill, h, write } from "./dom.js";
 import { onKey, releaseFields } from "./keys.js";
+import { isTooTall, isTooWide, showLess, without } from "./less.js";
 import { tokenLine } from "./line.js";
 import { clamp } from "./numbers.js";
 import { keepPanels, Panel, penOf, watch } from "./panel.js";
 import { blanksOf, captionOf, footOf, heatmapsOf, mapOf, sidesIn, vectorsOf } from "./picture.js";
 import { Plots } from "./plots.js";
+import { showQr } from "./qr.js";
 import { glide, rowView } from "./row.js";
 import { Sentence } from "./sentence.js";
-import { shareMenu, tooLong } from "./share.js";
+import { fitsLink, shareMenu, tooLong } from "./share.js";
+import { MOST } from "./terms.js";
 import { change, differing, forNewSentence, isShown, linkOf, opened, positionsOf, reveal, sidesOf } from "./view.js";
 
 const WIDE = 760; // px; on a wider board the breakdown stands beside the heatmap
 const BELOW = 96; // px for the notes under a wide board
+const LEGEND = 1.1; // times the font size, for the legend under a projected heatmap
+
+/**
+ * Where a figure begins, with the vectors that stand above it in its margin.
+ * @param {HTMLElement} frame
+ */
+const topOf = (frame) => frame.getBoundingClientRect().top - (Number.parseFloat(frame.style.marginTop) || 0);
 
 export class Board {
   /**
@@ -36,6 +46,8 @@ export class Board {
      * @type {Map<string, unknown[]>}
      */
     this.drawn = new Map();
+
+    this.scrolled = 0; // where the page stood when Present began
 
     this.controls = controls(this);
     this.share = shareMenu(this);
@@ -96,6 +108,7 @@ export class Board {
     else this.sentence = new Sentence(payload, tables);
     this.t = t;
     const view = change(this.view, differing(linked ?? this.view, this.view));
+    if (!payload.stages.includes(view.stage)) view.stage = RULES.view.stage;
     this.go(known ? view : forNewSentence(view));
   }
 
@@ -110,16 +123,27 @@ export class Board {
     this.panels[0]?.mark.scrollIntoView({ block: "nearest" });
   }
 
+  /** Show the view's link as a QR code. */
+  handOut() {
+    const { sentence, view, t, host } = this;
+    if (!sentence || !t || !host.ask) return;
+    const query = linkOf({ ...view, present: false }, sentence.payload, t.lang);
+    showQr(this.root, t, fitsLink({ sentence }) ? `${host.address?.()}?${query}` : "", host.ask);
+  }
+
   reveal() {
     this.go(reveal(this.view, this.sentence?.queries.length ?? 0));
   }
 
   /** @param {View} view */
   go(view) {
+    const [enters, leaves] = [view.present && !this.view.present, this.view.present && !view.present];
     this.view = view;
     const { sentence, t, host } = this;
     if (!sentence || !t) return;
+    if (enters) this.scrolled = scrollY;
     this.draw();
+    if (leaves) scrollTo(0, this.scrolled);
     host.changed?.(view, linkOf(view, sentence.payload, t.lang));
     // Ask ahead for every position of the switches, so that the next flip need not wait.
     const wanted = sentence.payload.ahead ? positionsOf(view) : [view];
@@ -130,9 +154,14 @@ export class Board {
     return this.view.present || Boolean(this.host.slide?.());
   }
 
+  /** Does the breakdown stand beside the heatmap? */
+  get wide() {
+    return this.root.clientWidth > WIDE;
+  }
+
   /** Is the text sized for a projector? */
   get large() {
-    return this.projected && innerWidth > WIDE;
+    return this.projected && this.wide;
   }
 
   /**
@@ -149,7 +178,7 @@ export class Board {
   draw() {
     const { sentence, view, t, root } = this;
     if (!sentence || !t) return;
-    const scene = { sentence, view, t };
+    const scene = { sentence, view, t, most: MOST };
     const sides = sidesIn(scene);
     root.classList.toggle("ae-present", view.present && !this.host.slide);
     root.classList.toggle("ae-large", this.large);
@@ -159,7 +188,7 @@ export class Board {
 
     // The menu asks the host for its content, so redrawing it on every reply would never end.
     if (this.stale("share", sentence, view, t.lang, Boolean(sides))) this.share.show(scene);
-    const changed = this.stale("words", sentence.payload, view, t.lang, Boolean(sides), this.large);
+    const changed = this.stale("words", sentence.payload, view, t.lang, Boolean(sides), this.large, this.wide);
     if (changed) {
       this.controls.show(scene);
       this.drawNotices(scene);
@@ -168,31 +197,52 @@ export class Board {
       // The old caption stays, unseen, so that nothing jumps while results are on their way.
       if (sides) fill(this.head, ...captionOf(sides));
       this.head.style.visibility = sides ? "" : "hidden";
-      const { finding, arithmetic } = sides ? rowView(sides) : { finding: this.excuse(scene), arithmetic: [] };
-      fill(this.finding, ...finding);
-      glide(this.row, () => fill(this.row, ...arithmetic));
       const keys = h("p", { className: "ae-shortcuts" }, t(this.host.slide ? "present.keys_slide" : "present.keys"));
       fill(this.foot, ...(view.present || this.large ? [keys] : footOf(scene)));
       this.drawVectors(scene, Boolean(sides));
     }
-    if (root.clientWidth && !this.large) {
+    const room = [root.clientWidth, this.large && root.clientHeight, document.fonts.status].join();
+    if (this.stale("row", room) || changed) glide(this.row, () => this.drawRow(scene));
+    if (this.line.element.clientWidth) {
       const weights = sides && isShown(view, view.row, "weights") ? sides[0].result.weights.row(view.row) : [];
-      this.line.show(scene, weights, [root.clientWidth, document.fonts.status].join());
+      this.line.show(scene, weights, room);
     }
     this.drawPanels(scene, sides ? () => heatmapsOf(sides) : () => blanksOf(scene), Boolean(sides), changed);
   }
 
-  /** Put the parts in the order that suits the width. A projector has the finding beside the heatmap. */
+  /**
+   * Draw the finding and the row's arithmetic, with fewer dimensions or keys if they would not fit.
+   * @param {Scene} scene
+   */
+  drawRow(scene) {
+    const { root, row, side } = this;
+    const most = { ...MOST };
+    /** @param {Partial<Scene["most"]>} fewer */
+    const drawWith = (fewer) => () => {
+      const sides = sidesIn({ ...scene, most: Object.assign(most, fewer) });
+      const { finding, arithmetic } = sides ? rowView(sides) : { finding: this.excuse(scene), arithmetic: [] };
+      fill(this.finding, ...finding);
+      fill(row, ...arithmetic);
+    };
+    delete root.dataset.less;
+    drawWith({})();
+    showLess(() => isTooWide(row), [drawWith({ dimensions: 2 }), without(root, "bars"), drawWith({ dimensions: 1 })]);
+    if (!this.large) return;
+    /** @param {number[]} counts */
+    const keys = (...counts) => counts.map((terms) => drawWith({ terms }));
+    const steps = [...keys(7, 6), without(root, "about"), ...keys(5, 4, 3), without(root, "line"), ...keys(2)];
+    showLess(() => isTooTall(side), steps);
+  }
+
+  /** Put the parts in the order that suits the width. */
   arrange() {
-    const { root, large, controls } = this;
+    const { root, wide, controls } = this;
     if (!root.clientWidth) return;
-    const [wide, comparing] = [root.clientWidth > WIDE, root.dataset.panels === "2"];
-    if (!this.stale("arrangement", wide, large, comparing)) return;
+    const comparing = root.dataset.panels === "2";
+    if (!this.stale("arrangement", wide, comparing)) return;
     root.classList.toggle("ae-wide", wide);
-    if (large || (wide && comparing)) this.main.before(this.head);
+    if (wide && comparing) this.main.before(this.head);
     else this.map.after(this.head);
-    if (large) this.row.before(this.finding);
-    else this.opening.append(this.finding);
     if (wide && controls.stages.parentElement !== controls.element) controls.switches.after(controls.stages);
     if (!wide && controls.stages.parentElement !== this.side) this.map.after(controls.stages);
   }
@@ -251,16 +301,10 @@ export class Board {
     if (!root.clientWidth) return;
 
     const pen = penOf(root, large);
-    const bottom = this.bottom();
-    const top = Math.max(...panels.map(({ frame }) => frame.getBoundingClientRect().top));
-    // Scrolling is better than squashed rows.
-    const least = large ? 160 : clamp(14 * sentence.queries.length + 110, 250, 440);
-    const narrow = clamp(Math.floor(bottom + BELOW - top - 2.2 * pen.size), 240, 440); // on a phone, fill the screen
-    const height = root.clientWidth > WIDE ? Math.max(least, Math.floor(bottom - top - 1.75 * pen.size)) : narrow;
+    const height = this.plotHeight(sentence.queries.length, pen.size);
     const rooms = panels.map(({ element }) => ({ ...pen, width: element.clientWidth, height }));
     const redrawn = this.stale("figures", plots, JSON.stringify([rooms, document.fonts.status]));
     if (!redrawn && !changed) return;
-    this.fitRow(large ? bottom : Infinity);
     for (const [index, panel] of panels.entries()) {
       const crowded = { flanks: undefined, ...(large && { yTitle: "" }) }; // two heatmaps need the room for their numbers
       const plot = panels.length > 1 ? { ...plots[index], ...crowded } : plots[index];
@@ -272,26 +316,20 @@ export class Board {
     }
   }
 
-  /** Where the heatmap and the breakdown must end, for the notes below them to stay on the screen. */
-  bottom() {
-    const { root, view, host } = this;
-    const height = view.present && !host.slide ? innerHeight : host.height();
-    const below = this.large ? this.foot.offsetHeight + 22 : BELOW;
-    return root.getBoundingClientRect().top - root.scrollTop + height - below;
-  }
-
   /**
-   * Shrink a breakdown that is too wide for its column or, on a projector, too long.
-   * @param {number} bottom
+   * The height that the heatmaps may take. On a projector the style sheet has set it.
+   * @param {number} rows
+   * @param {number} size The font size in px.
    */
-  fitRow(bottom) {
-    const row = this.large ? this.side : this.row;
-    const spills = () => row.scrollWidth > row.clientWidth + 1 || row.getBoundingClientRect().bottom > bottom;
-    row.style.fontSize = "";
-    row.classList.remove("ae-tight");
-    if (!spills()) return;
-    row.classList.add("ae-tight");
-    for (let percent = 95; percent >= 50 && spills(); percent -= 5) row.style.fontSize = `${percent}%`;
+  plotHeight(rows, size) {
+    const { root, view, host } = this;
+    const top = Math.max(...this.panels.map(({ frame }) => topOf(frame)));
+    if (this.large) return Math.floor(this.main.getBoundingClientRect().bottom - top - LEGEND * size);
+    const screen = view.present && !host.slide ? innerHeight : host.height();
+    const left = Math.floor(root.getBoundingClientRect().top - root.scrollTop + screen - top);
+    if (!this.wide) return clamp(left - Math.ceil(2.2 * size), 240, 440); // on a phone, fill the screen
+    const least = clamp(14 * rows + 110, 250, 440); // scrolling is better than squashed rows
+    return Math.max(least, left - BELOW - Math.ceil(1.75 * size));
   }
 
   close() {

@@ -9,25 +9,33 @@ import { bar, keyLines, largest, looksOff, printed, sumLooksOff } from "./terms.
 import { fillOf, quoted } from "./words.js";
 
 const MOST_PRODUCTS = 4;
-const MOST_DIMENSIONS = 3;
 const READABLE = [-2, 9]; // a top score in this range has a readable exp, so nothing is subtracted
 
 /**
- * q · k, term by term. `read` is what the printed terms add up to.
+ * q · k, term by term.
  * @param {Side} side
  * @param {number} j
  */
-export function dotProduct({ sentence, view, t }, j) {
-  const [q, k] = [sentence.vectors.q.row(view.row), sentence.vectors.k.row(j)];
+export const dotProduct = ({ sentence: { vectors }, view, t }, j) =>
+  products(t, vectors.q.row(view.row), vectors.k.row(j), ["ae-q", "ae-k"]);
+
+/**
+ * A dot product, written out. `read` is what the printed terms add up to.
+ * @param {Side["t"]} t
+ * @param {number[]} q
+ * @param {number[]} k
+ * @param {string[]} classes The colours of the two sides.
+ */
+export function products(t, q, k, classes) {
   const most = q.length > MOST_PRODUCTS ? 2 : q.length;
   const [shown, rest] = largest(range(q.length), (x) => Math.abs(q[x] * k[x]), most);
   /** @param {number} x */
   const factor = (x) => (x < 0 ? `(${operand(x)})` : operand(x));
   const remainder = sum(rest.map((x) => q[x] * k[x]));
   const terms = shown.map((x) => [
-    h("span", { className: "ae-q" }, factor(q[x])),
+    h("span", { className: classes[0] }, factor(q[x])),
     "×",
-    h("span", { className: "ae-k" }, factor(k[x])),
+    h("span", { className: classes[1] }, factor(k[x])),
   ]);
   if (rest.length) terms.push([t("row.other_terms", { count: rest.length, total: factor(remainder) })]);
   const read = sum(shown.map((x) => asRead(operand(q[x])) * asRead(operand(k[x])))) + asRead(operand(remainder));
@@ -260,18 +268,18 @@ export function outputRow(side) {
  * The few dimensions of the output that fit, and a note if there are more.
  * @param {Side} side
  */
-export function dimensionsOf({ view, result, t }) {
+export function dimensionsOf({ view, result, t, most }) {
   const output = result.output.row(view.row);
   const clicked = view.stage === "output" ? view.cell?.column : undefined;
   const [dimensions] = largest(
     range(output.length),
     (x) => (x === clicked ? Infinity : Math.abs(output[x])),
-    MOST_DIMENSIONS,
+    most.dimensions,
   );
   const details = { shown: dimensions.join(", "), width: output.length };
   return {
     dimensions,
-    note: output.length > MOST_DIMENSIONS && t(clicked === undefined ? "row.wide" : "row.wide_clicked", details),
+    note: output.length > most.dimensions && t(clicked === undefined ? "row.wide" : "row.wide_clicked", details),
   };
 }
 

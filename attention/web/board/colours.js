@@ -20,6 +20,19 @@ export const SHARES = [
   [1, "#253494"],
 ];
 
+/**
+ * The same colours, spaced by ratio from `low` to 1, with the legend's ramp for them.
+ * @param {number} low
+ * @returns {{scale: Scale, ramp: Scale}}
+ */
+export function logarithmicScale(low) {
+  /** @type {Scale} */
+  const ramp = SHARES.map(([, colour], i) => [i / (SHARES.length - 1), colour]);
+  /** @type {Scale} */
+  const stops = ramp.map(([share, colour]) => [low ** (1 - share), colour]);
+  return { scale: [[0, SHARES[0][1]], ...stops], ramp };
+}
+
 /** @type {Scale} */
 export const SIGNED = [
   [0, "#5e3c99"],

@@ -12,8 +12,6 @@ import { describe, fillOf, maskName } from "./words.js";
 export function controls(board) {
   /** @param {keyof View} name */
   const sets = (name) => (/** @type {unknown} */ value) => board.set({ [name]: value });
-  /** @param {string} name */
-  const opens = (name) => () => board.set({ menu: board.view.menu ? "" : name });
 
   const mask = toggle("mask", (on) => board.set({ mask: on ? board.view.variant : "none" }));
   const scale = toggle("scale", sets("scale"));
@@ -24,8 +22,8 @@ export function controls(board) {
   const reveal = action("reveal", () => board.reveal());
   const compare = action("comparing", () => board.set({ compare: board.view.compare === "off" ? "mask" : "off" }));
   const present = action("present", () => board.set({ present: !board.view.present, menu: "" }));
-  const share = action("share", opens("link"));
-  const qr = action("qr", opens("qr"));
+  const share = action("share", () => board.set({ menu: board.view.menu ? "" : "link" }));
+  const qr = action("qr", () => board.handOut());
   const [settings, options] = [moreRow(board, sets), optionsRow(board, sets)];
 
   const tools = h("div", { className: "ae-tools" }, ...[compare, qr, present, share].map((x) => x.element));
@@ -63,11 +61,14 @@ export function controls(board) {
     switches.hidden = !computed;
     panel.hidden = !view.more || !(adjustable || tucked);
     if (tools.parentElement !== (tucked ? panel : element)) (tucked ? settings.element : asking).after(tools);
+    // On a laptop Present is one click away. A phone has no room for it outside More.
+    const isOut = tucked && board.wide;
+    if (isOut !== (present.element.parentElement === element)) (isOut ? stage : qr).element.after(present.element);
     // Name whatever is set behind More, so that no setting acts unseen.
     const plain = { ...settingsOf(RULES.view), mask: view.mask, size: view.size, scale: view.scale };
     write(unusual, (view.more && adjustable) || !computed ? "" : describe(scene, settingsOf(view), plain));
 
-    const names = Object.keys(STAGES).map((id, i) => [id, `${i + 1} ${t(`stage.${id}.name`)}`]);
+    const names = Object.keys(STAGES).map((id, i) => [id, `${i} ${t(`stage.${id}.name`)}`]);
     stage.show(
       t("stage.label"),
       names.filter(([id]) => sentence.payload.stages.includes(id)),
@@ -83,7 +84,7 @@ export function controls(board) {
     compare.show(t(view.compare === "off" ? "compare.start" : "compare.stop"), computed);
     present.show(t(view.present ? "present.stop" : "present.start"), !slide && !host.framed);
     share.show(t("share.menu"), !view.present && !slide, Boolean(view.menu));
-    qr.show(t("present.qr"), view.present && Boolean(host.ask), Boolean(view.menu));
+    qr.show(t("present.qr"), view.present && Boolean(host.ask));
     settings.show(scene, view.more && adjustable);
     options.show(scene, adjustable);
   }

@@ -37,7 +37,8 @@ export function spreadsheet(rows, decimalComma, digits = 17) {
 export function csvOf(side, stage, decimalComma) {
   const { keys, queries } = side.sentence.payload;
   const values = STAGES[stage].table(side);
-  const columns = stage === "output" ? range(values.columns).map((j) => `v${j}`) : keys.cells;
+  const own = STAGES[stage].look(side).columns; // dimensions, if the columns are not the keys
+  const columns = stage === "output" ? range(values.columns).map((j) => `v${j}`) : (own ?? keys.cells);
   const rows = queries.cells.map((token, i) => [
     token,
     ...values.row(i).map((x) => (isShown(side.view, i, stage) ? x : "?")),

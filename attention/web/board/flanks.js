@@ -1,7 +1,7 @@
 // The vectors that a table is made from, standing beside it: Q's rows to its left and K's above, or V to its right.
 /** @import { Box, Heatmap, Matrix, Room } from "./types.js" */
 import { fill, h } from "./dom.js";
-import { widest } from "./fit.js";
+import { fitHeatmap, widest } from "./fit.js";
 import { MOST_NUMBERS } from "./heatmap.js";
 import { range, short } from "./numbers.js";
 
@@ -10,7 +10,7 @@ const MOST_DIMENSIONS = 4;
 const LINE = 1.3; // times the font size
 const GAP = 6; // px
 
-/** @typedef {{q?: Matrix, k?: Matrix, v?: Matrix, keys: string[]}} Flanks */
+/** @typedef {{q?: Matrix, k?: Matrix, v?: Matrix, keys: string[], titles?: Record<string, string>}} Flanks */
 
 /**
  * The first few dimensions, and "…" for the rest.
@@ -33,17 +33,50 @@ function texts(matrix, most) {
  * @param {Heatmap} plot
  * @param {Room} room
  */
-export function flanksOf({ flanks }, { size: large, family, width }) {
+function flanksOf({ flanks }, { size, family, width }) {
   const side = flanks?.q ?? flanks?.v;
   if (!flanks || !side || Math.max(side.rows, flanks.keys.length) > MOST_NUMBERS) return null;
-  const size = large * 0.875;
   const across = Math.max(widest(texts(side, MOST_DIMENSIONS).flat(), family), 1.2) * size + size / 2;
   const most = Math.max(2, Math.min(MOST_DIMENSIONS, Math.floor((SHARE * width) / across)));
   const [q, k, v] = [flanks.q, flanks.k, flanks.v].map((matrix) => matrix && texts(matrix, most));
   const names = widest(flanks.keys, family) * size + 16;
   const left = q ? q[0].length * across + GAP : 0;
   const right = v ? v[0].length * across + names + GAP : 0;
-  return { q, k, v, keys: flanks.keys, size, across, names, left, right, top: k ? k[0].length * size * LINE + GAP : 0 };
+  return {
+    q,
+    k,
+    v,
+    keys: flanks.keys,
+    titles: flanks.titles,
+    size,
+    across,
+    names,
+    left,
+    right,
+    top: k ? k[0].length * size * LINE + GAP : 0,
+  };
+}
+
+/**
+ * Fit a heatmap, with its flanks as large as lets each of their numbers stay within its row and column. If they fit at
+ * no size, or would crowd out the table's own numbers, they are left out.
+ * @param {Heatmap} plot
+ * @param {Parameters<typeof fitHeatmap>[1]} figure
+ * @param {Room} room
+ */
+export function flanked(plot, figure, room) {
+  for (const size of [Math.max(0.875 * room.size, room.least), room.least]) {
+    const flanks = flanksOf(plot, { ...room, size });
+    if (!flanks) break;
+    const inner = { ...room, width: room.width - flanks.left - flanks.right, height: room.height - flanks.top };
+    const fitted = fitHeatmap(flanks.left ? { ...plot, xTitle: "", yTitle: "" } : plot, figure, inner);
+    const { across, down, rows } = fitted.box;
+    const fitsAcross = !flanks.k || (widest(flanks.k.flat(), room.family) + 0.3) * size <= across;
+    const fitsDown =
+      1.15 * size * (flanks.v?.length ?? rows) <= down * rows && fitted.layout.height <= inner.height + 2;
+    if (fitsAcross && fitsDown && fitted.numberSize) return { flanks, ...fitted };
+  }
+  return { flanks: null, ...fitHeatmap(plot, figure, room) };
 }
 
 /**
@@ -61,7 +94,9 @@ export function drawFlanks(parent, flanks, { left, top, across, down, rows, colu
   function flank(name, vectors, [x, y, width, height]) {
     const lines = vectors.map((entries) => h("div", {}, ...entries.map((text) => h("span", {}, text))));
     const style = `left:${x}px; top:${y}px; width:${width}px; height:${height}px; font-size:${flanks?.size}px`;
-    return h("div", { className: `ae-flank ae-${name}`, style, "data-name": name.toUpperCase() }, ...lines);
+    const title = flanks?.titles?.[name];
+    const className = `ae-flank ae-${name} ${title ? "ae-neutral" : ""}`;
+    return h("div", { className, style, "data-name": title ?? name.toUpperCase() }, ...lines);
   }
   const { q, k, v } = flanks;
   const [tall, end] = [rows * down, left + columns * across + GAP];

@@ -1,6 +1,6 @@
 // A table of numbers as a Plotly figure. Its pixel sizes are left to fit.js.
 /** @import { Cell, Cells, Figure, Heatmap } from "./types.js" */
-import { ALERT, colourAt, isDark, NEUTRAL, SHARES, SIGNED } from "./colours.js";
+import { ALERT, colourAt, isDark, logarithmicScale, NEUTRAL, SHARES, SIGNED } from "./colours.js";
 import { range } from "./numbers.js";
 
 export const MOST_NUMBERS = 16; // rows or columns; beyond this, numbers do not fit in the cells
@@ -14,10 +14,27 @@ const MOST_SAMPLED = 20; // labels on an axis that cannot name every token
 export const forPlotly = (text) =>
   text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;").replaceAll("$", "&#36;");
 
-/** @param {Heatmap} plot */
-export function scaleOf({ limit }) {
-  if (typeof limit !== "number") return { scale: SHARES, low: 0, high: 1 };
-  return { scale: SIGNED, low: -(limit || 1), high: limit || 1 };
+/**
+ * @param {string} text
+ * @param {number} length
+ */
+function cut(text, length) {
+  const letters = [...text];
+  return letters.length > length ? `${letters.slice(0, length - 1).join("")}…` : text;
+}
+
+/**
+ * A heatmap's colours. `scale` spans the values from `zero` to `high`, and `ramp` is the legend's, from `low`.
+ * @param {Heatmap} plot
+ */
+export function scaleOf({ limit, logarithmic, values }) {
+  if (typeof limit === "number") {
+    const high = limit || 1;
+    return { scale: SIGNED, ramp: SIGNED, zero: -high, low: -high, high, isLogarithmic: false };
+  }
+  if (!logarithmic) return { scale: SHARES, ramp: SHARES, zero: 0, low: 0, high: 1, isLogarithmic: false };
+  const low = values.columns > 256 ? 0.0001 : 0.001; // well under an even share
+  return { ...logarithmicScale(low), zero: 0, low, high: 1, isLogarithmic: true };
 }
 
 /**
@@ -55,7 +72,7 @@ export function cellText(plot, kinds, i, j) {
 export function figureOf(plot) {
   const { rows, columns } = plot.values;
   const kinds = kindsOf(plot);
-  const { scale, low, high } = scaleOf(plot);
+  const { scale, zero: low, high } = scaleOf(plot);
   const z = range(rows).map((i) => {
     const line = new Float64Array(columns);
     for (let j = 0; j < columns; j++) {
@@ -116,17 +133,17 @@ const AXIS = {
  * An axis's ticks, by position: as categories, Plotly would merge repeated tokens and misread numbers.
  * @param {string[]} tokens
  */
-export function ticksOf(tokens, most = MOST_TICKS) {
+export function ticksOf(tokens, most = MOST_TICKS, length = Infinity) {
   const step = tokens.length <= most ? 1 : Math.ceil(tokens.length / Math.min(most, MOST_SAMPLED));
   const tickvals = range(tokens.length).filter((i) => i % step === 0);
   const placed = tokens.length > MOST_NUMBERS || step > 1;
   /** @param {number} i */
   const name = (i) => {
-    const letters = [...tokens[i]];
-    if (!placed || tokens[i] === String(i)) return tokens[i];
-    return `${i} ${letters.length > 13 ? `${letters.slice(0, 12).join("")}…` : tokens[i]}`;
+    if (!placed || tokens[i] === String(i)) return cut(tokens[i], length);
+    return cut(`${i} ${cut(tokens[i], 13)}`, length);
   };
-  return { tickvals, ticktext: tickvals.map((i) => forPlotly(name(i))) };
+  const labels = tickvals.map(name);
+  return { tickvals, labels, ticktext: labels.map(forPlotly) };
 }
 
 /**

@@ -1,6 +1,7 @@
 // Keys for a keyboard or a clicker. Each changes the view, as a click on its control would.
 /** @import { Board } from "./board.js" */
 import { isComposing } from "./dom.js";
+import { isQrOpen } from "./qr.js";
 import { STAGES } from "./stages.js";
 
 const TYPING = "textarea, [contenteditable=true], input:not([type=checkbox], [type=radio], [type=number])";
@@ -43,7 +44,7 @@ export function releaseFields(board) {
 export function onKey(event, board) {
   const { target } = event;
   if (event.ctrlKey || event.metaKey || event.altKey || isComposing(event) || !(target instanceof Element)) return;
-  if (!board.sentence || !board.root.clientWidth) return;
+  if (!board.sentence || !board.root.clientWidth || isQrOpen()) return;
   const action = actionFor(event.key.toLowerCase(), target, board);
   if (!action) return;
   event.preventDefault();
@@ -76,7 +77,7 @@ function actionFor(key, target, board) {
 
   const step = { arrowup: -1, arrowleft: -1, arrowdown: 1, arrowright: 1 }[key];
   if (step) return (projected || Boolean(target.closest(".ae-frame, .ae-line"))) && (() => board.step(step));
-  if (/^[1-9]$/.test(key)) return toStage(Object.keys(STAGES)[Number(key) - 1]);
+  if (/^\d$/.test(key)) return toStage(Object.keys(STAGES)[Number(key)]);
   return {
     m: sentence?.computed && (() => board.set({ mask: view.mask === "none" ? view.variant : "none" })),
     s: sentence?.computed && (() => board.set({ scale: !view.scale })),

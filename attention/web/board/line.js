@@ -1,6 +1,6 @@
 // The sentence as a line of tokens. Arcs lead from the chosen one to those that it looks at, as thick as its weights.
 /** @import { Scene } from "./types.js" */
-import { fill, h } from "./dom.js";
+import { fill, h, svg } from "./dom.js";
 import { range } from "./numbers.js";
 import { largest } from "./terms.js";
 
@@ -8,8 +8,32 @@ const MOST_ARCS = 8;
 const THICKEST = 13; // px, for a weight of 1
 const FAINT = 0.005; // a weight that is written 0.00 gets no arc
 
-/** @param {string} tag */
-const svg = (tag) => /** @type {SVGElement} */ (document.createElementNS("http://www.w3.org/2000/svg", tag));
+/**
+ * The arcs of one row: each one's key, thickness and opacity.
+ * @param {number[]} weights
+ */
+export function arcsOf(weights) {
+  const visible = range(weights.length).filter((j) => weights[j] >= FAINT);
+  const [strongest] = largest(visible, (j) => weights[j], MOST_ARCS);
+  return strongest.map((j) => {
+    const weight = Math.min(weights[j], 1);
+    return { j, width: THICKEST * weight, opacity: Math.min(0.35 + 1.2 * weight, 0.9) };
+  });
+}
+
+/**
+ * An arc from a query at the bottom to a key, which is on the same line or else at the top.
+ * @param {number} from
+ * @param {number} to
+ * @param {number} bottom
+ * @param {boolean} isOneLine
+ */
+export function arcPath(from, to, bottom, isOneLine) {
+  if (!isOneLine) return `M${from} ${bottom}C${from} ${bottom / 2} ${to} ${bottom / 2} ${to} 0`;
+  if (from === to) return `M${from - 4} ${bottom}c-16 -26 24 -26 8 0`;
+  const top = bottom - Math.min(18 + Math.abs(to - from) / 4, 1.2 * bottom);
+  return `M${from} ${bottom}C${from} ${top} ${to} ${top} ${to} ${bottom}`;
+}
 
 /** @param {(row: number) => void} pick */
 export function tokenLine(pick) {
@@ -17,6 +41,17 @@ export function tokenLine(pick) {
   const queries = h("div", { role: "group", "data-control": "row" });
   const element = h("div", { className: "ae-line" }, h("div", {}, keys, arcs, queries));
   arcs.ariaHidden = "true";
+  /** @param {string} sign @param {number} way */
+  function pager(sign, way) {
+    const onclick = () => element.scrollBy({ left: (way * element.clientWidth) / 2, behavior: "smooth" });
+    return h("div", { className: "ae-pager", "aria-hidden": true, hidden: true, onclick }, sign);
+  }
+  const [earlier, later] = [pager("‹", -1), pager("›", 1)];
+  function showPagers() {
+    earlier.hidden = element.scrollLeft < 2;
+    later.hidden = element.scrollLeft + element.clientWidth > element.scrollWidth - 2;
+  }
+  element.onscroll = showPagers;
   /**
    * The arcs, by their key's position, so that one which stays can be animated.
    * @type {Map<number, SVGElement>}
@@ -59,20 +94,9 @@ export function tokenLine(pick) {
     Object.assign(chosen, { tabIndex: 0, ariaPressed: "true" });
     if (queries.contains(document.activeElement)) chosen.focus({ preventScroll: true });
     const seen = drawn.from[row] - element.scrollLeft;
-    if (seen < 30 || seen > element.clientWidth - 30) element.scrollLeft = drawn.from[row] - element.clientWidth / 2;
+    if (seen < 70 || seen > element.clientWidth - 70) element.scrollLeft = drawn.from[row] - element.clientWidth / 2;
+    showPagers();
     drawn.row = row;
-  }
-
-  /**
-   * @param {number} row
-   * @param {number} j
-   */
-  function curve(row, j) {
-    const [from, to, bottom] = [drawn.from[row], drawn.to[j], drawn.height];
-    if (keys.children.length) return `M${from} ${bottom}C${from} ${bottom / 2} ${to} ${bottom / 2} ${to} 0`;
-    if (j === row) return `M${from - 4} ${bottom}c-16 -26 24 -26 8 0`;
-    const top = bottom - Math.min(18 + Math.abs(to - from) / 4, 1.2 * bottom);
-    return `M${from} ${bottom}C${from} ${top} ${to} ${top} ${to} ${bottom}`;
   }
 
   /**
@@ -87,16 +111,15 @@ export function tokenLine(pick) {
     if (drawn.row !== view.row || drawn.room !== room) choose(view.row);
     drawn.room = room;
     queries.ariaLabel = t("row.pick");
-    const visible = range(weights.length).filter((j) => weights[j] >= FAINT);
-    const [strongest] = largest(visible, (j) => weights[j], MOST_ARCS);
-    for (const [j, path] of paths) if (!strongest.includes(j) && paths.delete(j)) path.remove();
-    for (const j of strongest) {
-      const [path, weight] = [paths.get(j) ?? arcs.appendChild(svg("path")), Math.min(weights[j], 1)];
+    const wanted = arcsOf(weights);
+    for (const [j, path] of paths) if (!wanted.some((arc) => arc.j === j) && paths.delete(j)) path.remove();
+    for (const { j, width, opacity } of wanted) {
+      const path = paths.get(j) ?? arcs.appendChild(svg("path"));
       paths.set(j, path);
-      path.setAttribute("d", curve(view.row, j));
-      path.style.cssText = `stroke-width: ${THICKEST * weight}px; opacity: ${Math.min(0.35 + 1.2 * weight, 0.9)}`;
+      path.setAttribute("d", arcPath(drawn.from[view.row], drawn.to[j], drawn.height, !keys.children.length));
+      path.style.cssText = `stroke-width: ${width}px; opacity: ${opacity}`;
       path.dataset.key = String(j);
     }
   }
-  return { element, show };
+  return { element: h("div", { className: "ae-paged" }, earlier, element, later), show };
 }

@@ -2,10 +2,12 @@
 /** @import { Box, Figure, Heatmap, Room, Say } from "./types.js" */
 import { gradient } from "./colours.js";
 import { fill, h, write } from "./dom.js";
-import { fitChart, fitHeatmap } from "./fit.js";
-import { drawFlanks, flanksOf, lightFlanks } from "./flanks.js";
+import { fitChart } from "./fit.js";
+import { drawFlanks, flanked, lightFlanks } from "./flanks.js";
 import { cellText, figureOf, kindsOf, MOST_NUMBERS, scaleOf } from "./heatmap.js";
 import { precise, range, short } from "./numbers.js";
+
+const [PAGE_FLOOR, ROOM_FLOOR] = [10, 16]; // px: the least text in a figure, at arm's length and on a projector
 
 export class Panel {
   /** @param {(row: number, cell: {column: number, tapped: boolean} | null) => void} [onPick] */
@@ -58,14 +60,8 @@ export class Panel {
    */
   drawHeatmap(plot, room, t) {
     const figure = figureOf(plot);
-    const flanks = flanksOf(plot, room);
-    const { left = 0, top = 0, right = 0 } = flanks ?? {};
-    const inner = { ...room, width: room.width - left - right, height: room.height - top };
-    const { data, layout, box, numberSize } = fitHeatmap(
-      left ? { ...plot, xTitle: "", yTitle: "" } : plot,
-      figure,
-      inner,
-    );
+    const { flanks, data, layout, box, numberSize } = flanked(plot, figure, room);
+    const { left = 0, top = 0 } = flanks ?? {};
     this.frame.style.margin = flanks ? `${top}px 0 0 ${left}px` : "";
     drawFlanks(this.flanks, flanks, box);
     this.shown = { plot, box };
@@ -224,10 +220,10 @@ export function keepPanels(panels, count, parent, make) {
  * @param {boolean} large For a projector.
  */
 export function penOf(root, large) {
-  const { fontFamily: family, color: ink } = getComputedStyle(root);
-  const usual = root.clientWidth > 700 ? 16 : 13;
-  const size = large ? Math.max(22, Math.min(innerHeight / 27, innerWidth / 48)) : usual;
-  return { size, least: large ? 22 : 11, family, ink };
+  const { fontFamily: family, color: ink, fontSize } = getComputedStyle(root);
+  if (!large) return { size: root.clientWidth > 700 ? 16 : 13, level: 11, least: PAGE_FLOOR, family, ink };
+  const text = Number.parseFloat(fontSize);
+  return { size: 1.15 * text, level: 0.96 * text, least: Math.max(ROOM_FLOOR, 0.7 * text), family, ink };
 }
 
 /**
@@ -242,6 +238,10 @@ export function watch(root, redraw, signal) {
   observer.observe(root);
   signal.addEventListener("abort", () => observer.disconnect());
   window.addEventListener("resize", again, { signal });
+  // A slide that has been fitted says so at once, because printing waits for no frame.
+  window.addEventListener("ae-fitted", ({ target }) => /** @type {Node} */ (target).contains(root) && again(), {
+    signal,
+  });
   // The style sheet gives the text colour a transition, so a change of theme fires this event under any host.
   root.addEventListener("transitionend", (event) => event.target === root && again(), { signal });
   document.fonts.ready.then(again);
@@ -253,8 +253,14 @@ export function watch(root, redraw, signal) {
  * @param {Say} t
  */
 function legendOf(plot, holds, t) {
-  const { scale, low, high } = scaleOf(plot);
-  const ramp = h("i", { className: "ae-ramp", style: `background: ${gradient(scale)}` });
+  const { ramp: colours, low, high, isLogarithmic } = scaleOf(plot);
+  const ramp = h("i", { className: "ae-ramp", style: `background: ${gradient(colours)}` });
+  const key = [
+    ` ${isLogarithmic ? low : short(low)}`,
+    ramp,
+    short(high),
+    isLogarithmic && ` (${t("plot.logarithmic")})`,
+  ];
   const entries = [
     ["empty", "ae-hatch", t("plot.blocked")],
     ["leaking", "ae-hatch ae-leak", t("plot.leaking")],
@@ -262,7 +268,7 @@ function legendOf(plot, holds, t) {
     ["marked", "ae-mark", plot.markMeans],
   ];
   return [
-    plot.colourKey !== false && h("span", {}, h("b", {}, plot.name), ` ${short(low)}`, ramp, short(high)),
+    plot.colourKey !== false && h("span", {}, h("b", {}, plot.name), ...key),
     ...entries.map(
       ([kind, className, text]) => holds.includes(kind ?? "") && h("span", {}, h("i", { className }), text),
     ),

@@ -60,9 +60,9 @@ export function blanksOf(scene) {
  * @returns {Heatmap[]}
  */
 export function vectorsOf({ sentence, t }) {
-  return Object.entries(sentence.vectors).map(([name, values]) => ({
+  return Object.entries({ ...sentence.inputs, ...sentence.vectors }).map(([name, values]) => ({
     values,
-    rows: name === "q" ? sentence.queries : sentence.keys,
+    rows: name.startsWith("w_") ? range(values.rows).map(String) : name === "q" ? sentence.queries : sentence.keys,
     columns: range(values.columns).map(String),
     name: name.toUpperCase(),
     title: t(`vectors.${name}`),

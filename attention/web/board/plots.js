@@ -14,7 +14,7 @@ import { decode } from "./tables.js";
  * render/heatmap.py does.
  * @typedef {(Heatmap | Chart) & {heading?: string, toned?: boolean}} Item
  *   A lesson's has its title typeset, and may have Q's and K's colours on its axes.
- * @typedef {{items: Item[], t: Say, height: number, side?: string, large?: boolean}} Content
+ * @typedef {{items: Item[], t: Say, height: number, side?: string}} Content
  */
 
 /**
@@ -90,10 +90,10 @@ export class Plots {
     const { content, root, panels } = this;
     const style = getComputedStyle(root);
     if (!style.getPropertyValue("--fill")) {
-      return this.draw(content, penOf(root, Boolean(content.large) && root.clientWidth > 700), content.height);
+      return this.draw(content, penOf(root, Boolean(root.closest(".ae-fixed"))), content.height);
     }
-    const size = Number.parseFloat(style.fontSize);
-    const pen = { ...penOf(root, false), size, least: 0.65 * size };
+    const { least, ...type } = penOf(root, true);
+    const pen = { ...type, size: Number.parseFloat(style.fontSize), level: least, least };
     const around = () => Math.max(...panels.map(({ element, frame }) => element.offsetHeight - frame.offsetHeight));
     // Draw twice, because a legend's height is known only once it is drawn.
     for (const _ of [1, 2]) this.draw(content, pen, root.clientHeight - around());

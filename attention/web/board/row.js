@@ -6,7 +6,7 @@ import { h } from "./dom.js";
 import { number, range, short, sum } from "./numbers.js";
 import { STAGES } from "./stages.js";
 import { lastChange, rowMoved, shift } from "./summary.js";
-import { keyLines, keyName, looksOff, MOST_TERMS, printed, termsTable } from "./terms.js";
+import { keyLines, keyName, looksOff, printed, termsTable } from "./terms.js";
 import { isShown } from "./view.js";
 import { quoted } from "./words.js";
 
@@ -20,7 +20,7 @@ export function rowView(sides) {
   /** @type {Breakdown & {change?: string}} */
   let breakdown;
   if (!isShown(view, view.row)) breakdown = question(side, sides.length > 1);
-  else if (sides.length > 1) breakdown = comparison(side, sides[1]);
+  else if (sides.length > 1 && !stage.hasNoKeys) breakdown = comparison(side, sides[1]);
   else breakdown = { ...stage.row(side), change: sinceLast(side) };
   const notes = (breakdown.notes ?? []).map((note) => note && h("p", { className: "ae-note" }, note));
   return {
@@ -71,7 +71,8 @@ function question(side, comparing) {
   const { sentence, view, t } = side;
   const stage = STAGES[view.stage];
   // Listing only the largest terms would hint at the answer, so the inputs are listed only if all of them fit.
-  const keys = sentence.keys.length <= MOST_TERMS && sentence.computed ? range(sentence.keys.length) : [];
+  const isListed = sentence.keys.length <= side.most.terms && sentence.computed && !stage.hasNoKeys;
+  const keys = isListed ? range(sentence.keys.length) : [];
   // Numbers revealed on one side would be wrong for the other.
   const given = comparing ? { ...side, view: { ...view, revealed: {} } } : side;
   const headline = t("present.predict", { query: quoted(t, sentence.queries, view.row) });

@@ -15,6 +15,7 @@ export class Sentence {
     this.keys = payload.keys.labels;
     this.queries = payload.queries.labels;
     this.vectors = mapValues(payload.vectors, (name) => tables[name]);
+    this.inputs = mapValues(payload.inputs, (name) => tables[name]);
     /** @type {Map<string, Result>[]} */
     this.replies = [];
     this.add(payload, tables);

@@ -1,13 +1,16 @@
-// Every way to take the view along: a link, a slide, pictures, files, code, and a QR code for the room.
-/** @import { Scene } from "./types.js" */
+// Every way to take the view along: a link, a slide, pictures, files and code.
+/** @import { Scene, Side } from "./types.js" */
 /** @import { Board } from "./board.js" */
 /** @import { Child } from "./dom.js" */
+
+import { arcsSvg, heatmapSvg } from "./bare.js";
 import { csvOf } from "./csv.js";
 import { button, copy, fill, h, save, write } from "./dom.js";
 import { savePoster } from "./image.js";
 import { segments, toggle } from "./inputs.js";
-import { sidesIn } from "./picture.js";
-import { differences, isLocal, linkedOf, linkOf, spelled } from "./view.js";
+import { arithmeticInLatex, tableInLatex } from "./latex.js";
+import { heatmapsOf, sidesIn } from "./picture.js";
+import { differences, isLocal, isShown, linkedOf, linkOf, spelled } from "./view.js";
 
 const LONGEST_SHOWN = 20_000; // characters of code; more is only offered as a file
 
@@ -19,7 +22,7 @@ export function shareMenu(board) {
   /** @type {{library: string, comma?: boolean}} */
   const wishes = { library: "numpy" };
   /** @type {Record<string, (board: Board, scene: Scene, chosen: typeof wishes) => Child[]>} */
-  const contents = { link: linkTab, picture: pictureTab, files: filesTab, code: codeTab, qr: qrTab };
+  const contents = { link: linkTab, picture: pictureTab, files: filesTab, code: codeTab };
 
   /** @param {Scene} scene */
   function show(scene) {
@@ -33,12 +36,11 @@ export function shareMenu(board) {
       "files",
       ask && sentence.computed && "code",
     ].filter((tab) => typeof tab === "string");
-    const open = [...offered, "qr"].includes(view.menu) ? view.menu : offered[0];
+    const open = offered.includes(view.menu) ? view.menu : offered[0];
     tabs.show(
       t("share.menu"),
       offered.map((tab) => [tab, t(`share.${tab}`)]),
       open,
-      open !== "qr",
     );
     fill(content, ...contents[open](board, scene, wishes));
   }
@@ -48,14 +50,14 @@ export function shareMenu(board) {
    * @param {Event} event
    */
   function leave({ target }) {
-    const inside = target instanceof Element && target.closest(".ae-share, [data-control=share], [data-control=qr]");
+    const inside = target instanceof Element && target.closest(".ae-share, [data-control=share]");
     if (board.view.menu && !inside) board.set({ menu: "" });
   }
   return { element, show, leave };
 }
 
-/** @param {Scene} scene */
-const fitsLink = ({ sentence }) => sentence.payload.link.example !== "own";
+/** @param {Pick<Scene, "sentence">} scene */
+export const fitsLink = ({ sentence }) => sentence.payload.link.example !== "own";
 
 /** @param {string} text */
 const note = (text) => h("p", { className: "ae-note" }, text);
@@ -110,11 +112,11 @@ const sentenceFile = (board, scene) =>
 /**
  * @param {Pick<Scene, "t">} scene
  * @param {string} label
- * @param {string} text
+ * @param {string | (() => string)} text
  */
 export function copier({ t }, label, text) {
   const element = button(label, () =>
-    copy(text).then(
+    copy(typeof text === "string" ? text : text()).then(
       () => write(element, t("share.copied")),
       () => write(element, t("share.not_copied")),
     ),
@@ -132,9 +134,13 @@ function linkTab(board, scene) {
   const url = board.host.address?.() ?? location.href;
   const query = linkOf(view, sentence.payload, t.lang);
   const link = `${url}?${query}`;
-  // A slide's link spells out every setting, or the sentence file's own would fill the gaps.
+  // A slide may be exported where a teacher's own example is unknown, so it then holds the numbers themselves.
+  const { portable } = sentence.payload;
+  const inLink = fitsLink(scene) && portable?.example !== "own";
+  // Its link spells out every setting, or the sentence's own would fill the gaps.
   const everything = new URLSearchParams(spelled(linkedOf(view)));
-  const slide = `---\n\n# ${t("share.slide_title")}\n\n[view](${fitsLink(scene) ? link : `${fileName(scene)}?${everything}`})\n`;
+  const anywhere = portable ? `${url}?${linkOf(view, { link: portable, base: RULES.view }, t.lang)}` : link;
+  const slide = `---\n\n# ${t("share.slide_title")}\n\n[view](${inLink ? anywhere : `${fileName(scene)}?${everything}`})\n`;
   const framed = `${url}?${linkOf({ ...view, present: false }, sentence.payload, t.lang)}&embed=true`;
   const title = t("share.frame_title");
   const frame = h("iframe", { src: framed, width: 700, height: 500, title, style: "max-width: 100%" });
@@ -147,7 +153,7 @@ function linkTab(board, scene) {
       copier(scene, t("share.slide"), slide),
       fitsLink(scene) && copier(scene, t("share.frame"), frame.outerHTML),
     ),
-    note(t(fitsLink(scene) ? "share.slide_about" : "share.slide_file", { file: fileName(scene) })),
+    note(t(inLink ? "share.slide_about" : "share.slide_file", { file: fileName(scene) })),
     tooLong(board, scene),
     isLocal(url) && note(t("share.local")),
   ];
@@ -164,7 +170,32 @@ function pictureTab(_, scene) {
   if (!sides) return [note(t("share.no_numbers"))];
   /** @param {string} format */
   const saver = (format) => button(t("share.save", { kind: format.toUpperCase() }), () => savePoster(sides, format));
-  return [note(t("share.picture_about")), h("div", {}, saver("png"), saver("svg"))];
+  const { stage, row } = scene.view;
+  /**
+   * @param {string} kind
+   * @param {(side: Side) => string} draw
+   */
+  const bare = (kind, draw) =>
+    sides.map((side, i) => {
+      const letter = sides.length > 1 ? "AB"[i] : "";
+      const name = `attention-${kind === "arcs" ? kind : stage}${letter}-bare.svg`;
+      return button(`${t(`share.${kind}`)} ${letter}`.trim(), () => save(name, new Blob([draw(side)])));
+    });
+  const arcs = isShown(scene.view, row, "weights") ? bare("arcs", arcsSvg) : [];
+  const heatmaps = bare("heatmap", (side) => heatmapSvg(heatmapsOf(sides)[sides.indexOf(side)]));
+  return [
+    note(t("share.picture_about")),
+    h("div", {}, saver("png"), saver("svg")),
+    note(t("share.bare_about")),
+    h("div", {}, ...heatmaps, ...arcs),
+    note(t("share.latex_about")),
+    h(
+      "div",
+      {},
+      copier(scene, t("share.latex_table"), () => heatmapsOf(sides).map(tableInLatex).join("\n")),
+      copier(scene, t("share.latex_row"), () => arithmeticInLatex(sides)),
+    ),
+  ];
 }
 
 /**
@@ -216,28 +247,4 @@ function codeTab(board, scene, wishes) {
   const libraries = segments("library", choose);
   choose(wishes.library);
   return [libraries.element, answer];
-}
-
-/**
- * A QR code of the view, for the students' phones.
- * @param {Board} board
- * @param {Scene} scene
- * @returns {Child[]}
- */
-function qrTab(board, scene) {
-  const { sentence, view, t } = scene;
-  const address = board.host.address?.();
-  if (!address || isLocal(address)) {
-    return [
-      h("p", {}, t("present.local")),
-      h("pre", { className: "ae-text" }, "attention-explorer --server.address 0.0.0.0"),
-    ];
-  }
-  if (!fitsLink(scene)) return [tooLong(board, scene)];
-  const handed = { ...linkedOf(view), present: false };
-  const link = `${address}?${linkOf(handed, sentence.payload, t.lang)}`;
-  const figure = h("figure", { className: "ae-qr" }, note(t("board.waiting")));
-  const caption = h("figcaption", {}, link.length > 200 ? `${link.slice(0, 200)}…` : link);
-  board.host.ask?.(`qr ${link}`).then((src) => fill(figure, src && h("img", { src, alt: t("present.qr") }), caption));
-  return [figure];
 }

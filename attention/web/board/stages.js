@@ -1,8 +1,10 @@
-// The five stages. Each record says all that the board shows of its stage, from one side's result.
+// The stages, in the order of their numbers from 0. Each record says all that the board shows of its stage, from one side's result.
 /** @import { Heatmap, Matrix, Side } from "./types.js" */
 /** @import { Breakdown } from "./terms.js" */
 import { dotProduct, maskRow, outputRow, scaledName, scaleRow, scoresRow, vectorOf, weightsRow } from "./breakdown.js";
-import { number, precise, range, short } from "./numbers.js";
+import { number, precise, range, short, sum } from "./numbers.js";
+import { projections } from "./projections.js";
+import { MOST } from "./terms.js";
 import { FILLS, isShown } from "./view.js";
 import { fillOf } from "./words.js";
 
@@ -17,15 +19,19 @@ import { fillOf } from "./words.js";
  * @property {(side: Side) => Breakdown} row
  * @property {(side: Side, j: number) => Node | string} given What a reader may know while the answer is hidden.
  * @property {(side: Side) => string} givenName The heading above that.
+ * @property {boolean} [hasNoKeys] Its columns are not keys, and no switch changes it.
  * @property {boolean} [weighs] Its breakdown shows the weights.
  */
 
 const SOFT = 3; // a mask's 1 takes a third of this scale, which gives a soft colour
+const LONG = 32; // keys
+const FAINT = 0.15; // a smaller weight is pale on a scale from 0 to 1
 /** @type {Record<string, string>} */
 const FILL_CODE = { "-inf": "-np.inf", "-1e9": "-1e9", 0: "0.0" };
 
 /** @type {Record<string, Stage>} */
 export const STAGES = {
+  projections,
   scores: {
     table: ({ result }) => result.scores,
     look: ({ sentence: { vectors, keys }, result }) => ({
@@ -105,6 +111,7 @@ export const STAGES = {
       const beyond = !sentence.computed && Array.from(result.weights.data).some((x) => x < 0 || x > 1.005);
       return {
         limit: beyond ? result.weights.magnitude : null,
+        logarithmic: side.view.compare === "off" && isFaint(side),
         blocked: (i, j) => masked(i, j) && !Number.isNaN(result.weights.at(i, j)),
         leaking: (i, j) => masked(i, j) && Math.abs(result.weights.at(i, j)) > 0,
       };
@@ -178,6 +185,21 @@ export function heatmapOf(side) {
   // A colour key that follows the data would reveal the largest hidden number.
   const revealing = typeof plot.limit === "number" && sentence.queries.some((_, i) => !isShown(view, i));
   return revealing ? { ...plot, colourKey: false } : plot;
+}
+
+/**
+ * Would these weights look blank on a scale from 0 to 1? They do in a long sentence, and where one key takes nearly
+ * all. While answers are hidden only the length counts, or the legend would give that away.
+ * @param {Side} side
+ */
+function isFaint({ view, result: { weights } }) {
+  if (weights.columns > LONG) return true;
+  if (weights.columns <= MOST.terms || view.hide) return false;
+  const rows = range(weights.rows).map((i) => weights.row(i));
+  const totals = range(weights.columns).map((j) => sum(rows.map((row) => row[j])));
+  const resting = totals.indexOf(Math.max(...totals));
+  const faint = rows.filter((row) => row.every((weight, j) => j === resting || weight < FAINT));
+  return 2 * faint.length > rows.length;
 }
 
 /** @param {Side} side */

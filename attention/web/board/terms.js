@@ -8,13 +8,15 @@ import { repeats } from "./words.js";
 /**
  * @typedef {object} Breakdown
  * @property {string} headline
+ * @property {string} [corner] The heading of the first column, if that does not list keys.
  * @property {string[]} header After the keys' own column.
  * @property {Child[][]} lines Each begins with its name.
  * @property {Child[][]} [totals]
  * @property {(string | false)[]} [notes]
  */
 
-export const MOST_TERMS = 8;
+/** How many lines of keys, and dimensions of a vector, a breakdown shows where it has the room. */
+export const MOST = { terms: 8, dimensions: 3 };
 
 /**
  * Split positions into the `most` largest and the rest, each in reading order. NaN counts as large.
@@ -35,14 +37,15 @@ export function largest(among, size, most) {
  * @param {number[]} among
  * @param {(j: number) => number} size
  * @param {(keys: number[], alone: boolean) => Child[]} cells For one key, or for the rest together.
+ * @param {(j: number) => Child} [name]
  * @returns {{lines: Child[][], groups: number[][]}}
  */
-export function keyLines(scene, among, size, cells) {
+export function keyLines(scene, among, size, cells, name = (j) => keyName(scene, j)) {
   const { view, t } = scene;
-  const long = among.length > MOST_TERMS;
-  const most = long && !view.expanded ? MOST_TERMS - 1 : among.length;
+  const long = among.length > scene.most.terms || (view.expanded && among.length > 2);
+  const most = long && !view.expanded ? scene.most.terms - 1 : among.length;
   const [keys, rest] = largest(among, (j) => (j === clicked(scene) ? Infinity : size(j)), most);
-  const lines = keys.map((j) => [keyName(scene, j), ...cells([j], true)]);
+  const lines = keys.map((j) => [name(j), ...cells([j], true)]);
   if (long) {
     const label = view.expanded ? t("row.fewer") : t("row.rest", { count: rest.length });
     const opener = h("button", { type: "button", className: "ae-rest", "aria-expanded": view.expanded }, label);
@@ -64,7 +67,7 @@ const clicked = ({ view }) => (view.stage === "output" ? undefined : view.cell?.
  */
 export function keyName(scene, j) {
   const { keys } = scene.sentence;
-  const placed = (keys.length > MOST_TERMS || repeats(keys, j)) && keys[j] !== String(j);
+  const placed = (keys.length > MOST.terms || repeats(keys, j)) && keys[j] !== String(j);
   const className = j === clicked(scene) ? "ae-key ae-clicked" : "ae-key";
   return h("span", { className, "data-key": j }, keys[j], placed && h("sub", {}, String(j)));
 }
@@ -95,11 +98,11 @@ export const sumLooksOff = (terms, total) => looksOff(sum(terms.map(printed)), t
  * @param {Scene} scene
  * @param {Breakdown} breakdown
  */
-export function termsTable({ view, t }, { header, lines, totals = [] }) {
+export function termsTable({ view, t }, { corner = t("row.key"), header, lines, totals = [] }) {
   /** @param {Child[]} line */
   const row = ([name, ...cells]) =>
     h("tr", {}, h("th", { scope: "row" }, name), ...header.map((_, column) => h("td", {}, cells[column])));
-  const names = [t("row.key"), ...header].map((name) =>
+  const names = [corner, ...header].map((name) =>
     h(name ? "th" : "td", name ? { scope: "col" } : {}, ...coloured(name)),
   );
   const table = h(

@@ -29,8 +29,9 @@
  * @property {{column: number, tapped: boolean} | null} cell
  * @property {boolean} expanded The breakdown lists every key.
  * @property {boolean} more
+ * @property {boolean} moreOnPage Whether More was open when Present began.
  * @property {boolean} vectors
- * @property {string} menu "", "qr", or a tab of Share.
+ * @property {string} menu "", or a tab of Share.
  *
  * @typedef {Linked & Passing} View
  */
@@ -51,11 +52,13 @@
  * @property {Tokens} queries
  * @property {number[]} padded
  * @property {Record<string, string>} vectors The tables of q, k and v; empty if only weights are known.
+ * @property {Record<string, string>} inputs The tables of X and the W's, if the sentence has them.
  * @property {string[]} stages
  * @property {{sentence: string, settings: Settings, tables: Record<string, string>}[]} results
  * @property {boolean} ahead The results for every position of the switches come together.
  * @property {Settings | null} only The vectors themselves hold only under these settings.
  * @property {Record<string, string>} link The link parameters that name the sentence.
+ * @property {Record<string, string> | null} portable Those that name it on any host, if `link` does so only here.
  * @property {Linked} base What a link means by the parameters that it leaves out.
  */
 
@@ -69,6 +72,7 @@
  * @property {import("./sentence.js").Sentence} sentence
  * @property {View} view
  * @property {Translator} t
+ * @property {{terms: number, dimensions: number}} most How much of a breakdown there is room for.
  *
  * @typedef {Scene & {settings: Settings, result: Result}} Side The scene's one result, or one of its two.
  */
@@ -85,6 +89,7 @@
  * @property {string} [xTitle]
  * @property {string} [yTitle]
  * @property {number | null} [limit] Colours run from −limit to limit; without one, from 0 to 1.
+ * @property {boolean} [logarithmic] Shares are coloured by their ratios, so that small ones differ too.
  * @property {(i: number, j: number) => string} write
  * @property {Cells} [blocked] Hatched.
  * @property {Cells} [leaking] Blocked, but with weight all the same: coloured and hatched.
@@ -100,7 +105,15 @@
  *
  * @typedef {{i: number, j: number, text: string, ink: string, marked: boolean}} Cell No ink means the page's own.
  * @typedef {{data: any[], layout: any}} Figure
- * @typedef {{width: number, height: number, size: number, least: number, family: string, ink: string}} Room
+ * @typedef {object} Room The pixels that a figure may take, and its type.
+ * @property {number} width
+ * @property {number} height
+ * @property {number} size Of its text, where there is room.
+ * @property {number} level The size under which the columns' labels are turned upright instead.
+ * @property {number} least No text is smaller. A label is cut, or a number left out, instead.
+ * @property {string} family
+ * @property {string} ink
+ *
  * @typedef {{left: number, top: number, across: number, down: number, rows: number, columns: number}} Box
  */
 

@@ -12,7 +12,7 @@ const UNSEEN = { before: null, revealed: {}, cell: null, expanded: false };
  * @returns {View}
  */
 export function opened(linked) {
-  const view = { ...RULES.view, ...UNSEEN, more: false, vectors: false, menu: "", ...linked };
+  const view = { ...RULES.view, ...UNSEEN, more: false, moreOnPage: false, vectors: false, menu: "", ...linked };
   return coherent({ ...view, anchor: view.row });
 }
 
@@ -73,6 +73,8 @@ export function change(old, changes) {
   const differs = (part) => JSON.stringify(part(old)) !== JSON.stringify(part(view));
   if (differs(settingsOf)) view.before = settingsOf(old);
   if (changes.row !== undefined) Object.assign(view, { anchor: view.row, cell: changes.cell ?? null });
+  if (view.present && !old.present) Object.assign(view, { more: false, moreOnPage: old.more });
+  if (old.present && !view.present) view.more = old.moreOnPage;
   const newAnswers = differs(sidesOf) || view.hide !== old.hide;
   if (newAnswers) view.revealed = {};
   // A new question starts at the chosen row.
@@ -101,7 +103,8 @@ export function viewIn(written, { base, queries, stages }) {
   });
   const view = opened(Object.fromEntries(values));
   const given = stages.length === 1 ? { stage: stages[0], compare: "off" } : {}; // only the weights are known
-  return linkedOf({ ...view, ...given, row: Math.min(view.row, queries.labels.length - 1) });
+  const stage = stages.includes(view.stage) ? view.stage : RULES.view.stage;
+  return linkedOf({ ...view, stage, ...given, row: Math.min(view.row, queries.labels.length - 1) });
 }
 
 /**

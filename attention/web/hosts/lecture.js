@@ -1,13 +1,15 @@
 // A lecture: one slide at a time on a projector, a handout on a phone, one slide a page on paper.
 /** @import { Linked, Payload, Table } from "../board/types.js" */
 /** @import { Block, Context } from "../blocks/types.js" */
-import { Deck, find, fitText } from "../blocks/deck.js";
+import { Deck, find, fitSlide, roomy } from "../blocks/deck.js";
 import { renderer } from "../blocks/renderer.js";
 import { Session } from "../blocks/session.js";
 import { Board } from "../board/board.js";
 import { button, h } from "../board/dom.js";
+import { showQr } from "../board/qr.js";
 import { bytesOf, decode, mapValues } from "../board/tables.js";
 import { translator } from "../board/words.js";
+import { Python } from "../python/python.js";
 import { lookUp } from "./precomputed.js";
 import { start } from "./standalone.js";
 
@@ -19,59 +21,55 @@ import { start } from "./standalone.js";
  * @property {({payload: Payload, view: Linked} | string | null)[]} views For each slide, a board or an experiment's
  *   name.
  * @property {Record<string, Experiment>} experiments
+ * @property {{top: string, runtime: import("../python/python.js").Runtime | null} | null} site If it is on one.
  *
  * @typedef {{state: Record<string, string>, answers: import("./precomputed.js").Precomputed[]}} Experiment
  */
 
-const BOARD_MARGIN = 12; // px that a projected board leaves free below it, which a slide does not need
-const MOST_SPARE = 60; // px
 const HANDOUT_HEIGHT = 620; // px
-const roomy = matchMedia("(min-width: 761px) and (min-height: 540px)");
 const root = document.documentElement;
 
 /**
  * A board that fills what the slide's text leaves. The text is fixed, so it says when the board has left its settings.
  * @param {HTMLElement} slide
- * @param {Linked} written The view that the text was written for.
+ * @param {{payload: Payload, view: Linked}} own The view is the one that the text was written for.
+ * @param {Record<string, import("../board/types.js").Matrix>} tables
  * @param {Context["t"]} t
  */
-function slideBoard(slide, written, t) {
+function slideBoard(slide, { payload, view: written }, tables, t) {
   const [text, place] = [find(".ae-prose", slide), find(".ae-place", slide)];
   const back = button(t("present.return"), () => board.set({ ...written, hide: board.view.hide }));
   const departed = h("div", { className: "ae-departed", role: "status", hidden: true }, t("present.departed"), back);
   if (text.querySelector(":scope > :not(h1, h2, h3, h4, h5, h6)")) text.prepend(departed);
-  let spare = 0; // px, for a legend that wraps
-  const projected = () => root.dataset.layout === "projector";
   const board = new Board(place, {
-    slide: projected,
-    height: () => (root.dataset.layout === "handout" ? HANDOUT_HEIGHT : place.clientHeight + BOARD_MARGIN - spare),
+    slide: () => root.dataset.layout !== "handout",
+    height: () => HANDOUT_HEIGHT,
     changed(view) {
       const isDescribed = board.sentence?.shows(view, written) ?? true;
-      if (departed.hidden !== isDescribed) {
-        departed.hidden = isDescribed;
-        fitText(slide);
-        board.draw();
-      }
-      const spill = projected() ? place.scrollHeight - place.clientHeight : 0;
-      if (spill <= 0) return;
-      spare = Math.min(spare + spill + BOARD_MARGIN, MOST_SPARE);
-      board.draw();
+      if (departed.hidden === isDescribed) return;
+      departed.hidden = isDescribed;
+      fitSlide(slide);
     },
   });
-  return board;
+  board.show(payload, tables, t, written);
+  const conceal = () => written.hide && board.go({ ...board.view, hide: true, revealed: {}, row: board.view.anchor });
+  return { draw: () => board.go(board.view), conceal };
 }
 
 /**
  * Draw a lesson's experiment, whose every reply is precomputed.
- * @param {HTMLElement} place
+ * @param {HTMLElement} slide
  * @param {Experiment} experiment
  * @param {Context["t"]} t
  */
-function slideExperiment(place, { state, answers }, t) {
-  const content = place.appendChild(h("div", { className: "ae-group ae-stack" }));
+function slideExperiment(slide, { state, answers }, t) {
+  const content = find(".ae-place", slide).appendChild(h("div", { className: "ae-group ae-stack" }));
   /** @type {Block[]} */
   let blocks = [];
-  const draw = () => screen.show(blocks);
+  function draw() {
+    screen.show(blocks);
+    fitSlide(slide);
+  }
   /** @type {import("../blocks/types.js").Ask} */
   const ask = async (request) => lookUp(request, { place: [], usual: {} }, answers) ?? {};
   const session = new Session({ page: "learn", state, pending: [], typing: {} }, t.lang, ask, {
@@ -86,36 +84,29 @@ function slideExperiment(place, { state, answers }, t) {
   const screen = renderer(content, context);
   blocks = answers[0].blocks ?? [];
   session.outdated = false;
-  return draw;
+  return { draw, conceal: () => session.act("answer", "0", "quiet") };
 }
 
 /** @param {Data} data */
-function open({ lang, words, views, experiments, ...data }) {
+function open({ lang, words, views, experiments, site, ...data }) {
   const [t, tables] = [translator(lang, words), mapValues(data.tables, decode)];
   const deck = new Deck(document.body, moved);
   const { slides } = deck;
   /**
-   * Each slide's drawing function. It is made when the slide is first seen, and holds that slide's state.
-   * @type {(() => void)[]}
+   * Each slide's board or experiment. It is made when the slide is first seen, and holds that slide's state.
+   * @type {{draw: () => void, conceal: () => void}[]}
    */
-  const redraws = [];
+  const live = [];
+  let shown = 0;
 
   /** @param {number} index */
   function draw(index) {
     const [slide, own] = [slides[index], views[index]];
-    fitText(slide);
+    fitSlide(slide);
     if (!own) return;
-    const place = find(".ae-place", slide);
-    place.style.removeProperty("--fit");
-    if (!redraws[index] && typeof own === "string") redraws[index] = slideExperiment(place, experiments[own], t);
-    if (redraws[index]) redraws[index]();
-    else if (typeof own !== "string") {
-      const board = slideBoard(slide, own.view, t);
-      board.show(own.payload, tables, t, own.view);
-      redraws[index] = () => board.go(board.view);
-    }
-    // A board scrolls rather than be squashed. Paper cannot scroll, so there it is scaled.
-    if (root.dataset.layout === "paper") place.style.setProperty("--fit", `${place.clientHeight / place.scrollHeight}`);
+    live[index] ??=
+      typeof own === "string" ? slideExperiment(slide, experiments[own], t) : slideBoard(slide, own, tables, t);
+    live[index].draw();
   }
 
   const linked = () => (Number.parseInt(location.hash.slice(1), 10) || 1) - 1;
@@ -124,6 +115,9 @@ function open({ lang, words, views, experiments, ...data }) {
 
   /** @param {number} index */
   function moved(index) {
+    // An answer that was revealed in a rehearsal must be hidden again in class.
+    if (index !== shown && root.dataset.layout === "projector") live[shown]?.conceal();
+    shown = index;
     draw(index);
     if (root.dataset.layout === "handout" && (index || scrollY)) slides[index].scrollIntoView();
     nameSlide();
@@ -132,7 +126,7 @@ function open({ lang, words, views, experiments, ...data }) {
   /** @param {string} layout */
   function layOut(layout) {
     root.dataset.layout = layout;
-    for (const index of slides.keys()) if (layout === "paper" || redraws[index] || !views[index]) draw(index);
+    for (const index of slides.keys()) if (layout === "paper" || live[index] || !views[index]) draw(index);
     if (layout !== "paper") moved(deck.current);
   }
   const onScreen = () => layOut(roomy.matches ? "projector" : "handout");
@@ -168,6 +162,17 @@ function open({ lang, words, views, experiments, ...data }) {
   window.addEventListener("beforeprint", () => layOut("paper"));
   window.addEventListener("afterprint", onScreen);
   roomy.addEventListener("change", () => root.dataset.layout === "paper" || onScreen());
+
+  if (site) {
+    const python = new Python(new URL(site.top, location.href).href, site.runtime, () => {});
+    /** @param {string} want */
+    const ask = (want) =>
+      python.call("answer", { page: "learn", lang, state: {}, steps: [], want }).then(
+        ({ file }) => file,
+        () => undefined,
+      );
+    find("#qr", document).onclick = () => showQr(document.body, t, location.href, ask);
+  }
 
   history.scrollRestoration = "manual"; // the address says where the reader was
   deck.mark(linked());
