@@ -8,6 +8,7 @@ from tests.hub import write_tiny_gpt2
 from tests.support import EN, need
 
 PATIENCE = 30_000  # ms
+DRAWN = ".ae-frame svg, .ae-screen[aria-busy=false] > *, .ae-slide.ae-current:not(:has(.ae-place))"
 expect.set_options(timeout=PATIENCE)
 
 
@@ -37,7 +38,7 @@ def visit(browser, app):
         page.on("pageerror", lambda error: errors.append(error.message))
         pages.append(page)
         page.goto(link if "://" in link else app.url + link)
-        page.wait_for_selector(".ae-frame svg, .ae-screen[aria-busy=false] > *", state="attached")
+        page.wait_for_selector(DRAWN, state="attached")
         page.evaluate("document.fonts.ready.then(() => new Promise(requestAnimationFrame))")
         return page
 

@@ -13,6 +13,7 @@ from tests.browser.screen import (
     headline,
     open_tab,
     overflow,
+    press,
     segment,
     smallest_text,
     tool,
@@ -20,16 +21,28 @@ from tests.browser.screen import (
 )
 from tests.plain import plain_trace
 
+SIZES = "all => all.map(x => parseFloat(getComputedStyle(x).fontSize))"
 
-@pytest.mark.slow
-@pytest.mark.parametrize("size", [(1280, 720), (1920, 1080)])
-@pytest.mark.parametrize(
-    "link", ["lang=en", "lang=id&stage=mask", "lang=zh&compare=mask", "lang=id&compare=fill"]
-)
-def test_present_fills_the_screen_with_large_text(visit, size, link):
-    page = visit(f"/?example=kucing&mask=causal&present=1&{link}", *size)
+
+def sizes(page):
+    return page.locator(".ae-headline, .ae-terms td, .ae-terms th").evaluate_all(SIZES)
+
+
+def test_present_is_one_click_away_is_read_from_the_back_and_gives_the_page_back(visit):
+    page = visit("/", 1280, 720)
+    before = sizes(page), page.locator(".ae-frame").bounding_box()
+    press(page, "Present")
     expect(page.locator(".ae-top")).to_be_hidden()
-    assert smallest_text(page) >= 22 and overflow(page) == [0, 0]
+    expect(page.locator(".ae-more")).to_be_hidden()
+    for part in (".ae-terms", ".ae-terms .ae-bar", ".ae-line svg", ".ae-frame"):
+        expect(page.locator(part).last).to_be_in_viewport(ratio=0.99)
+    assert min(sizes(page)) >= 20 and smallest_text(page) >= 22 and overflow(page) == [0, 0]
+    page.set_viewport_size({"width": 1920, "height": 1080})
+    assert min(sizes(page)) >= 30
+    page.set_viewport_size({"width": 1280, "height": 720})
+    page.keyboard.press("Escape")
+    expect(page.locator(".ae-top")).to_be_visible()
+    assert (sizes(page), page.locator(".ae-frame").bounding_box()) == before
 
 
 @pytest.mark.slow
@@ -85,7 +98,10 @@ def test_the_qr_code_never_offers_localhost(visit, app):
 
     page = visit(f"http://{CLASSROOM}:{app.port}/?example=kucing&present=1&mask=causal")
     tool(page, "QR code")
-    expect(page.locator(".ae-qr img")).to_be_visible()
+    for width, height in ((1280, 720), (1920, 1080)):
+        page.set_viewport_size({"width": width, "height": height})
+        expect(page.locator(".ae-qr img")).to_be_in_viewport(ratio=1)
+        assert page.locator(".ae-qr img").bounding_box()["height"] > height / 2
     link = page.locator(".ae-qr").inner_text().strip()
     assert CLASSROOM in link and "present" not in link
     expect(cells(visit(link, 390, 844))).to_have_count(21)

@@ -4,32 +4,13 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect
 
-from attention.base.i18n import LANGUAGES, Translator
+from attention.base.i18n import Translator
 from attention.course.lessons import COURSE
-from tests.browser.screen import cells, expect_link, headline, overflow, press, segment, settle, widget
+from tests.browser.screen import cells, expect_link, headline, overflow, press, segment, widget
 
 PHONE, PROJECTOR = (390, 844), (1280, 720)
 CONTROLS = "[data-group=controls]"
 NO_STORAGE = 'Object.defineProperty(window, "localStorage", { get() { throw new Error("blocked") } })'
-TO_THEIR_ENDS = """(groups) => groups.forEach((group) => {
-  for (const choice of group.querySelectorAll("label:last-child > [type=radio]")) choice.click();
-  for (const next of group.querySelectorAll(".ae-primary")) for (let i = 0; i < 9; i++) next.click();
-})"""
-# What lies outside the slide, or on something else.
-MISFITS = """async () => {
-  for (const _ of [1, 2, 3]) await new Promise(requestAnimationFrame);
-  const place = document.querySelector(".ae-current .ae-place");
-  const parts = ".ae-panel, .ae-side > *, .ae-words, .ae-listing, .ae-field, a, button";
-  const boxes = [...place.querySelectorAll(parts)]
-    .map((x) => [x.textContent.slice(0, 30), x.getBoundingClientRect()]);
-  const room = place.getBoundingClientRect();
-  const shared = (a, b, from, to) => Math.min(a[to], b[to]) - Math.max(a[from], b[from]) > 1;
-  return boxes.flatMap(([name, a], i) => [
-    ...(a.bottom > room.bottom + 1 || a.right > room.right + 1 ? [[name]] : []),
-    ...boxes.slice(0, i).filter(([, b]) => shared(a, b, "left", "right") && shared(a, b, "top", "bottom"))
-      .map(([other]) => [name, other]),
-  ]);
-}"""
 
 
 def heading(page):
@@ -85,9 +66,8 @@ def test_ticks_are_kept_and_cleared(visit, blocked):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("lang", LANGUAGES)
-def test_the_whole_course_on_a_phone_with_each_control_beside_its_plots(visit, lang):
-    page, t = visit(f"/learn?lang={lang}", *PHONE), Translator(lang)
+def test_the_whole_course_on_a_phone_with_each_control_beside_its_plots(visit):
+    page, t = visit("/learn?lang=id", *PHONE), Translator("id")  # its words are the longest
     for place in COURSE:
         page.locator(f'a[href*="?{urlencode(place.link)}&lang"]').last.click()
         expect_drawn(page, place, t)
@@ -105,21 +85,15 @@ def test_the_whole_course_on_a_phone_with_each_control_beside_its_plots(visit, l
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("lang", LANGUAGES)
-def test_a_clicker_walks_slides_that_fit_with_their_answers_and_escape_leaves(visit, lang):
-    page, t = visit(f"/learn?lesson=start&present=1&lang={lang}", *PROJECTOR), Translator(lang)
+def test_a_clicker_goes_on_from_a_slider_shuts_the_answers_behind_it_and_escape_leaves(visit):
+    page, t = visit("/learn?lesson=start&present=1&lang=en", *PROJECTOR), Translator("en")
     page.get_by_role("slider").focus()
-    for place in COURSE:
+    for key, place in zip(("PageDown", "PageUp", "PageDown"), (COURSE[0], COURSE[1], COURSE[0]), strict=True):
         expect_drawn(page, place, t)
-        expect(page.locator(".ae-current").get_by_text(t("learn.keys"))).to_be_in_viewport(ratio=1)
-        assert page.locator(".ae-predict").evaluate("x => parseFloat(getComputedStyle(x).fontSize)") >= 22
+        expect(widget(page, "answer").locator("p").last).to_be_hidden()
         page.keyboard.press("r")
         expect(widget(page, "answer").locator("p").last).to_be_in_viewport(ratio=1)
-        assert page.evaluate(MISFITS) == [], place
-        page.locator(CONTROLS).evaluate_all(TO_THEIR_ENDS)
-        settle(page)
-        assert page.evaluate(MISFITS) == [], place
-        page.keyboard.press("PageDown")
+        page.keyboard.press(key)
     page.keyboard.press("Escape")
     expect(widget(page, "present")).to_be_visible()
     expect(page).not_to_have_url(re.compile("present"))

@@ -56,6 +56,10 @@ GO = """url => {
     return new Promise((done) => setTimeout(done));
 }"""
 PAINTED = "async () => { for (const _ of [1, 2, 3]) await new Promise(requestAnimationFrame); }"
+TO_THEIR_ENDS = """(groups) => groups.forEach((group) => {
+  for (const choice of group.querySelectorAll("label:last-child > [type=radio]")) choice.click();
+  for (const next of group.querySelectorAll(".ae-primary")) for (let i = 0; i < 9; i++) next.click();
+})"""
 SHEET = 12  # pictures
 
 
@@ -91,7 +95,7 @@ class Sweep:
                 shot.thumbnail((width - 6, 10_000))
                 sheet.paste(shot.crop((0, 0, shot.width, min(shot.height, height - 18))), (left, top + 14))
                 ImageDraw.Draw(sheet).text((left + 2, top + 1), name[:100], "white")
-            sheet.save(folder / f"{title}-{start // SHEET + 1}.jpg")
+            sheet.save(folder / f"{title}-{start // SHEET + 1}.png")
 
 
 @pytest.fixture
@@ -141,6 +145,10 @@ def test_experiments(visit, sweep, device, lang, stride):
         sweep.look(page, device, link, picture=device == "projector")
         widget(page, "answer").locator("summary").evaluate("summary => summary.click()")
         sweep.look(page, device, f"{link}, answer open")
+        if device == "projector":
+            page.locator("[data-group=controls]").evaluate_all(TO_THEIR_ENDS)
+            settle(page)
+            sweep.look(page, device, f"{link}, controls at their ends", picture=False)
     if device == "projector":
         page.keyboard.press("Escape")
         settle(page)
@@ -187,8 +195,11 @@ def test_slides(visit, sweep, tmp_path, name, lang):
         (f"paper {i}", x.screenshot(type="jpeg")) for i, x in enumerate(slides.all(), 1) if lang == "en"
     ]
 
-    page.emulate_media(media="screen")
-    page.set_viewport_size(dict(zip(("width", "height"), DEVICES["phone"][0], strict=True)))
-    page.evaluate("dispatchEvent(new Event('afterprint'))")
+    # A slide of the handout is drawn as it comes near. Its controls stick to the top, so look from there.
+    page = visit(file.as_uri() + "#2", *DEVICES["phone"][0], first_script=LOOK, offline=True)
+    for slide in page.locator(".ae-slide").all():
+        slide.evaluate("x => x.scrollIntoView()")
+        page.evaluate(PAINTED)
+    page.evaluate("scrollTo(0, 0)")
     sweep.look(page, "phone", "handout", picture=False)
     assert not sweep.faults, sweep.report()

@@ -65,7 +65,8 @@ def test_a_request_of_another_shape_or_size_is_refused(changes):
 
 
 def test_only_changes_come_back_and_the_request_stays_as_it_was():
-    request = GOOD | {"state": {"example": "kucing", "mode": "grid"}, "steps": [["scale", "0"]]}
+    state = {"example": "kucing", "mode": "grid", "paste_from": "qkv"}
+    request = GOOD | {"state": state, "steps": [["scale", "0"]]}
     sent = json.dumps(request)
     assert [step["changes"] for step in answer(request)["steps"]] == [{"scale": "0"}, {}]
     assert json.dumps(request) == sent

@@ -51,7 +51,7 @@ def test_a_file_restores_any_view(view):
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"format": 2}, "format 2, newer than"),
+        ({"format": 3}, "format 3, newer than"),
         ({"v": None}, "no “v”"),
         ({"tokens": "a"}, "list of texts"),
         ({"tokens": ["a", "b"]}, "2 tokens"),

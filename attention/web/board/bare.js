@@ -76,7 +76,7 @@ export function heatmapSvg(plot) {
     if (texts[index]) numbers.push(text(texts[index], from + across / 2, to + down / 2, { fill }));
   }
 
-  const seams = texts.length ? { stroke: "#fff", "stroke-width": 2 } : { "shape-rendering": "crispEdges" };
+  const seams = { stroke: "#fff", "stroke-width": texts.length ? 2 : 0, "shape-rendering": "crispEdges" };
   const bottom = top + rows * down + GAP;
   const key = texts.length || plot.colourKey === false ? [] : colourKey(plot, left, bottom);
   return file(left + Math.max(columns * across, key.length ? 360 : 0) + GAP, bottom + (key.length ? 56 : 0), [

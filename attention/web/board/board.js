@@ -228,6 +228,7 @@ export class Board {
     drawWith({})();
     showLess(() => isTooWide(row), [drawWith({ dimensions: 2 }), without(root, "bars"), drawWith({ dimensions: 1 })]);
     if (!this.large) return;
+    showLess(() => isTooTall(root), [without(root, "line")]);
     /** @param {number[]} counts */
     const keys = (...counts) => counts.map((terms) => drawWith({ terms }));
     const steps = [...keys(7, 6), without(root, "about"), ...keys(5, 4, 3), without(root, "line"), ...keys(2)];
@@ -308,7 +309,11 @@ export class Board {
     for (const [index, panel] of panels.entries()) {
       const crowded = { flanks: undefined, ...(large && { yTitle: "" }) }; // two heatmaps need the room for their numbers
       const plot = panels.length > 1 ? { ...plots[index], ...crowded } : plots[index];
-      if (redrawn) panel.drawHeatmap(plot, rooms[index], t);
+      if (redrawn) {
+        panel.drawHeatmap(plot, rooms[index], t);
+        const spill = large ? panel.element.offsetHeight - this.main.clientHeight : 0; // a legend of two lines
+        if (spill > 1) panel.drawHeatmap(plot, { ...rooms[index], height: height - spill }, t);
+      }
       panel.highlight(view.row);
       panel.speak(view.row, t);
       panel.light(view.row, view.cell?.column);

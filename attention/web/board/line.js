@@ -5,6 +5,7 @@ import { range } from "./numbers.js";
 import { largest } from "./terms.js";
 
 const MOST_ARCS = 8;
+const EDGE = 60; // px at each end of the line, where a token is partly under a pager
 const THICKEST = 13; // px, for a weight of 1
 const FAINT = 0.005; // a weight that is written 0.00 gets no arc
 
@@ -87,14 +88,21 @@ export function tokenLine(pick) {
     drawn.height = arcs.clientHeight || arcs.getBoundingClientRect().height;
   }
 
-  /** @param {number} row */
-  function choose(row) {
+  /**
+   * @param {number} row
+   * @param {number[]} weights
+   */
+  function choose(row, weights) {
     const [old, chosen] = [queries.children[drawn.row ?? row], /** @type {HTMLElement} */ (queries.children[row])];
     Object.assign(old, { tabIndex: -1, ariaPressed: "false" });
     Object.assign(chosen, { tabIndex: 0, ariaPressed: "true" });
     if (queries.contains(document.activeElement)) chosen.focus({ preventScroll: true });
-    const seen = drawn.from[row] - element.scrollLeft;
-    if (seen < 70 || seen > element.clientWidth - 70) element.scrollLeft = drawn.from[row] - element.clientWidth / 2;
+    // Keep the token in view, and its strongest key too if the two fit.
+    const [from, room] = [drawn.from[row], element.clientWidth - 2 * EDGE];
+    const strongest = drawn.to[weights.indexOf(Math.max(...weights))] ?? from;
+    const to = Math.abs(strongest - from) <= room ? strongest : from;
+    const isSeen = [from, to].every((x) => x >= element.scrollLeft + EDGE && x <= element.scrollLeft + EDGE + room);
+    if (!isSeen) element.scrollLeft = (from + to - element.clientWidth) / 2;
     showPagers();
     drawn.row = row;
   }
@@ -108,7 +116,7 @@ export function tokenLine(pick) {
     const { sentence, view, t } = scene;
     if (drawn.sentence !== sentence) write(scene);
     if (drawn.room !== room) measure();
-    if (drawn.row !== view.row || drawn.room !== room) choose(view.row);
+    if (drawn.row !== view.row || drawn.room !== room) choose(view.row, [...weights]);
     drawn.room = room;
     queries.ariaLabel = t("row.pick");
     const wanted = arcsOf(weights);

@@ -56,7 +56,7 @@ def test_a_shipped_lecture_by_keys_at_720p(give, name, lang):
     walk(give(file), list(read_slides(file, lang)), every_stage=lang == "en")
 
 
-def test_a_slide_keeps_its_state_and_the_address_names_it(give):
+def test_a_slide_keeps_its_switches_but_hides_its_answers_again_and_the_address_names_it(give):
     page = give(THREE)
     current = page.locator(".ae-current")
     for key in ("m", "r", "End"):
@@ -66,6 +66,10 @@ def test_a_slide_keeps_its_state_and_the_address_names_it(give):
     for key in ("PageUp", "PageUp", "PageUp"):
         page.keyboard.press(key)
         assert page.evaluate(SPILLS) == []
+    expect(current.locator(".ae-headline")).to_contain_text("What will")
+    page.keyboard.press("Tab")
+    expect(current.locator(":focus")).to_have_count(1)
+    page.keyboard.press("r")
     expect(current.locator(".ae-headline")).to_have_text("“tidur” looks most at “kucing” (53%)")
     assert page.url.endswith("#1")
     page.evaluate("location.hash = 3")
