@@ -50,6 +50,9 @@ def run_command(arguments: list[str]) -> int:
     site.add_argument("--from", dest="course", type=Path, help=t("cli.site_from"))
     site.add_argument("--model", help=t("cli.site_model"))
     site.add_argument("--whole", action="store_true", help=t("cli.site_whole"))
+    preview = commands.add_parser("preview", parents=[language], help=t("cli.preview"))
+    preview.add_argument("folder", type=Path)
+    preview.add_argument("--port", type=int, default=8000)
     homework = commands.add_parser("homework", parents=[language], help=t("cli.homework"))
     homework.add_argument("roster", type=Path)
     homework.add_argument("folder", type=Path)
@@ -67,6 +70,10 @@ def run_command(arguments: list[str]) -> int:
             return run(options.task, options.file, t)
         if options.command == "site":
             return export_site(options, t)
+        if options.command == "preview":
+            from attention.site.preview import preview as serve_site
+
+            return serve_site(options.folder, options.port, t)
         if options.command == "homework":
             return set_homework(options, t)
         if options.command == "mark":

@@ -22,6 +22,16 @@ CONSOLE = (sys.executable, "-m", "attention.cli")
 STREAMLIT_RUN = (sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py"))
 CLASSROOM = "classroom.test"  # a name for loopback that does not look like it, for the QR code
 QUIET = ("gpu", "quic", "background-networking", "component-update", "sync")
+# For a page: open another address without loading the page again, and work its rows of controls.
+GO = """url => {
+    History.prototype.pushState.call(history, null, "", url);
+    dispatchEvent(new PopStateEvent("popstate"));
+    return new Promise((done) => setTimeout(done));
+}"""
+TO_THEIR_ENDS = """(groups) => groups.forEach((group) => {
+  for (const choice of group.querySelectorAll("label:last-child > [type=radio]")) choice.click();
+  for (const next of group.querySelectorAll(".ae-primary")) for (let i = 0; i < 9; i++) next.click();
+})"""
 
 
 @dataclass(frozen=True)

@@ -4,33 +4,36 @@ import argparse
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 from statistics import median
+from urllib.parse import urlencode
 
+import numpy as np
 import psutil
 from playwright.sync_api import Browser, Page, sync_playwright
 
 from attention.base.i18n import Translator
 from attention.course.lab.tasks import TASKS, source
-from benchmarks.harness import launch, serve
+from attention.course.lessons import COURSE
+from benchmarks.harness import GO, TO_THEIR_ENDS, launch, serve
 from benchmarks.latency import HEATMAP, timed_click
 from benchmarks.lessons import CONTROLS
-from benchmarks.static_host import SAVE_DATA, Host, serve_site
+from benchmarks.static_host import Host, serve_site
 
 PATIENCE = 300_000  # ms
 DRAWN = ".ae-screen[aria-busy=false] .ae-frame svg"
 SENTENCE = (
     "The {} did not cross the street because it was too tired to walk"  # 16 tokens, with the special two
 )
+IDLE = 3000  # ms in which a page may fetch what it will
 WALKERS = ("dog", "cat", "horse", "man", "child", "woman", "girl")  # one token each
 
 
-def visitor(browser: Browser, url: str, first_script: str = "") -> Page:
+def visitor(browser: Browser, url: str) -> Page:
     """With no interception of requests, which would switch the browser's cache off."""
     page = browser.new_context(viewport={"width": 1366, "height": 1100}).new_page()
     page.set_default_timeout(PATIENCE)
-    page.add_init_script(first_script)
     page.goto(url)
     page.wait_for_selector(DRAWN)
     return page
@@ -77,6 +80,56 @@ def time_to_ready(browser: Browser, host: Host, slow: bool) -> tuple[float, floa
     return painted, ready
 
 
+def example_bytes(browser: Browser, host: Host) -> tuple[float, float]:
+    """Megabytes for the first example with both switches: without plotly.js and Python, and in all."""
+    host.sent.clear()
+    page = visitor(browser, host.url)
+    for name in ("mask", "scale"):
+        page.locator(f"[data-control={name}]").first.click()
+    page.wait_for_timeout(IDLE)
+    page.context.close()
+    return host.megabytes() - host.megabytes("/plotly-") - host.megabytes("/python/"), host.megabytes()
+
+
+def lesson_bytes(browser: Browser, host: Host) -> tuple[float, float]:
+    """Megabytes for every experiment with its controls worked: in all, and of Python."""
+    host.sent.clear()
+    page = visitor(browser, f"{host.url}learn/?lesson=start&lang=en")
+    for place in COURSE:
+        page.evaluate(GO, f"?{urlencode(place.link)}&lang=en")
+        page.wait_for_selector(f".ae-screen[aria-busy=false] [data-group='experiment {place}']")
+        page.locator("[data-group=controls]").evaluate_all(TO_THEIR_ENDS)
+        page.wait_for_selector(".ae-screen[aria-busy=false]")
+    page.context.close()
+    return host.megabytes(), host.megabytes("/python/")
+
+
+def arrivals(browser: Browser, hosts: list[Host]) -> None:
+    """The hosts take turns, so that the machine's noise falls on all of them."""
+    for host in hosts:
+        host.sent.clear()
+        time_to_ready(browser, host, slow=False)  # this also lets the host compress its files
+        print(f"{host.url}\n  Python for a typed sentence: {host.megabytes('/python/'):.2f} MB (target 7.5)")
+        print(
+            "  an example: {:.2f} MB before plotly.js (0.15), {:.2f} in all (0.7)".format(
+                *example_bytes(browser, host)
+            )
+        )
+        print(
+            "  all lessons: {:.2f} MB (1.2), of which Python {:.2f} (0)".format(*lesson_bytes(browser, host))
+        )
+    for slow, line in ((False, "loopback"), (True, "10 Mbit/s and a quarter of the CPU")):
+        rounds = [[time_to_ready(browser, host, slow) for host in hosts] for _ in range(3)]
+        ours, *others = np.median(rounds, axis=0)
+        print(f"{line}: first heatmap {ours[0]:.1f} s, typed sentence {ours[1]:.1f} s")
+        for theirs in others:
+            print(
+                "  against {:.1f} s and {:.1f} s: {:.2f}× (0.5) and {:.2f}× (0.65)".format(
+                    *theirs, *ours / theirs
+                )
+            )
+
+
 def type_sentence(page: Page, text: str, word: str) -> float:
     page.locator("[data-control=text] input").fill(text)
     start = time.perf_counter()
@@ -94,7 +147,7 @@ def lesson_controls(browser: Browser, host: Host) -> None:
             turns = [
                 [timed_click(page, page.get_by_role("radio", name=name), HEATMAP)["ms"] for page in pages]
                 for name in choices * 7
-            ][2:]  # the first two wait for Python
+            ][2:]  # the first two warm up
             theirs, ours = map(median, zip(*turns, strict=True))
             print(
                 f"{link}: {ours:.0f} ms against {theirs:.0f} in the app = {ours / theirs:.2f}× (target 1.5×)"
@@ -132,17 +185,11 @@ def real_model(browser: Browser, host: Host) -> None:
     print(f"{tokens} new tokens, last layer: {seconds:.2f} s (target 1.5), {megabytes:.1f} MB in all")
 
 
-def main(folder: Path) -> None:
-    with sync_playwright() as playwright, serve_site(folder.resolve()) as host:
+def main(folder: Path, against: list[Path]) -> None:
+    with sync_playwright() as playwright, ExitStack() as stack:
+        host, *others = (stack.enter_context(serve_site(x.resolve())) for x in (folder, *against))
         browser = launch(playwright)
-        visitor(browser, host.url, SAVE_DATA).context.close()
-        print(f"first paint: {host.megabytes():.2f} MB (target 1.6)")
-        time_to_ready(browser, host, slow=False)  # so that the host has compressed its files
-        print(f"Python: {host.megabytes('/python/'):.2f} MB (target 10)")
-        for slow, line in ((False, "loopback"), (True, "10 Mbit/s and a quarter of the CPU")):
-            print(
-                "{}: first paint {:.1f} s, ready {:.1f} s".format(line, *time_to_ready(browser, host, slow))
-            )
+        arrivals(browser, [host, *others])
         lesson_controls(browser, host)
         lab(browser, host)
         if (folder / "model").is_dir():
@@ -152,4 +199,5 @@ def main(folder: Path) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="from `attention-explorer site FOLDER --model …`")
-    main(parser.parse_args().folder)
+    parser.add_argument("--against", type=Path, nargs="*", default=[], help="another release's site")
+    main(**vars(parser.parse_args()))

@@ -12,8 +12,6 @@ from pathlib import Path
 from typing import Any
 
 CHUNK = 2**14  # bytes
-# For a page's first script. The site then loads Python only when it is needed.
-SAVE_DATA = "Object.defineProperty(navigator, 'connection', { value: { saveData: true } })"
 
 
 @dataclass
@@ -29,8 +27,8 @@ class Host:
 
 
 @cache
-def compressed(path: Path) -> bytes:
-    return gzip.compress(path.read_bytes(), compresslevel=5)
+def compressed(content: bytes) -> bytes:
+    return gzip.compress(content, compresslevel=5)
 
 
 class Compressing(SimpleHTTPRequestHandler):
@@ -45,7 +43,7 @@ class Compressing(SimpleHTTPRequestHandler):
         if not path.is_file():
             return super().do_GET()  # a redirect to the folder, or 404
         is_packed = path.suffix == ".bin"
-        body = path.read_bytes() if is_packed else compressed(path)
+        body = path.read_bytes() if is_packed else compressed(path.read_bytes())
         self.send_response(200)
         self.send_header("Content-Type", self.guess_type(path))
         self.send_header("Content-Encoding", "identity" if is_packed else "gzip")
@@ -66,11 +64,11 @@ class Compressing(SimpleHTTPRequestHandler):
 
 
 @contextmanager
-def serve_site(folder: Path) -> Iterator[Host]:
-    """At a sub-path."""
+def serve_site(folder: Path, port: int = 0) -> Iterator[Host]:
+    """At a sub-path. With the `port` of a host that has stopped, its open pages find it again."""
     host = Host()
     handler = partial(Compressing, host, directory=str(folder.parent))
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+    with ThreadingHTTPServer(("127.0.0.1", port), handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         host.url = f"http://127.0.0.1:{server.server_port}/{folder.name}/"
         try:

@@ -1,5 +1,8 @@
 # From the project's folder: docker build -f deploy/Dockerfile -t attention-explorer .
-FROM python:3.12-slim
+FROM python:3.12-slim-trixie
+
+# Node prepares the lab's Python for the browser.
+RUN apt-get update && apt-get install -y --no-install-recommends nodejs npm && rm -rf /var/lib/apt/lists/*
 
 COPY pyproject.toml requirements.txt README.md app.py /source/
 COPY .streamlit/config.toml /source/.streamlit/

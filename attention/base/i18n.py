@@ -1,10 +1,11 @@
 """Everything that users read, looked up by key in locales/<language>/."""
 
+import json
 import re
-import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from attention.base.paths import PACKAGE
@@ -39,14 +40,23 @@ def one_after_another(*texts: Localised) -> Localised:
 @cache
 def catalogue(lang: str) -> dict[str, Any]:
     """TOML tables flatten to dotted keys. Section `## answer` of lessons/x.md is `lesson.x.answer`."""
+    # Python in a browser is slow to read TOML, so site/runtime.py gives it the finished catalogue.
+    if (finished := LOCALES / f"{lang}.json").is_file():
+        return json.loads(finished.read_bytes())
     texts: dict[str, Any] = {}
     for path in (LOCALES / lang).glob("*.toml"):
-        texts.update(flatten(tomllib.loads(path.read_text("utf-8"))))
+        texts.update(texts_in(path))
     for path in (LOCALES / lang / "lessons").glob("*.md"):
         _, *parts = re.split(r"^## (\S+)\n", path.read_text("utf-8"), flags=re.MULTILINE)
         for name, body in zip(parts[::2], parts[1::2], strict=True):
             texts[f"lesson.{path.stem}.{name}"] = body.strip()
     return texts
+
+
+def texts_in(file: Path) -> dict[str, Any]:
+    import tomllib  # late, since a browser's Python seldom needs it
+
+    return dict(flatten(tomllib.loads(file.read_text("utf-8"))))
 
 
 def flatten(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

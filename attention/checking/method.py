@@ -1,6 +1,7 @@
 """Attention with a knob at every step where people go wrong. Each default is the right choice."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -39,6 +40,19 @@ class Method:
     sums: str = "rows"  # what the powers are summed over; also "misaligned", "none", or one of SUMMED_AXES
     weights_transposed: bool = False
     join_by_reshape: bool = False
+
+    @cached_property
+    def before_softmax(self) -> tuple[object, ...]:
+        """Two methods that agree in this give equal logits."""
+        scores = (self.split_by_reshape, self.scores, self.rows_up, self.divisor)
+        return (*scores, id(self.allowed), self.masking, "zeros" if self.fill == "nan" else self.fill)
+
+    @cached_property
+    def from_softmax(self) -> tuple[object, ...]:
+        """Two methods that agree in this have logits of one shape, and go on from them in the same way."""
+        softmax = (self.scores == "all-heads", self.shift, self.exp, self.sums, self.fill == "zeros")
+        late_mask = self.masking == "after" and id(self.allowed)
+        return (*softmax, late_mask, self.weights_transposed, self.split_by_reshape, self.join_by_reshape)
 
     def output(self, q: Floats, k: Floats, v: Floats) -> Floats:
         q, k, v = map(self.as_split, (q, k, v))

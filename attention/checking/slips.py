@@ -110,10 +110,9 @@ def slips(right: Method, d: int, divisors: Sequence[float], more: Iterable[Slip]
 def pairs(singles: Sequence[Slip]) -> Iterator[tuple[Slip, Slip]]:
     """Every two slips that can be made at once."""
     for first, second in combinations(singles, 2):
-        changed = [*first.changes, *second.changes]
-        both_mask = "allowed" in changed and "masking" in changed
-        pointless = both_mask and "no-mask" in (first.id, second.id)
-        if len(set(changed)) == len(changed) and not pointless:
+        changed = first.changes.keys() | second.changes.keys()
+        is_pointless = "no-mask" in (first.id, second.id) and changed >= {"allowed", "masking"}
+        if len(changed) == len(first.changes) + len(second.changes) and not is_pointless:
             yield first, second
 
 

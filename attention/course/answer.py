@@ -12,8 +12,6 @@ from types import ModuleType
 from typing import Any
 from urllib.parse import parse_qsl
 
-import segno
-
 from attention.base import limits
 from attention.base.errors import InputError
 from attention.base.i18n import LANGUAGES, Translator
@@ -46,7 +44,7 @@ def answer(
 
 
 def _answer(request: dict[str, Any], visit: Visit) -> Reply:
-    # Imported late, because only a server can import Models.
+    # Imported late, so that Python in a browser starts with only the page that is open.
     page = import_module(f"attention.course.{request['page']}")
     state, steps = visit.state, []
     for step in request["steps"]:
@@ -56,8 +54,7 @@ def _answer(request: dict[str, Any], visit: Visit) -> Reply:
 
     kind, _, about = _mended(request.get("want", "")).partition(" ")
     if kind == "qr":
-        limits.check("characters", len(about.encode()), limits.QR_CHARACTERS)
-        return {"file": segno.make(about.encode(), error="L", micro=False).png_data_uri(scale=8)}
+        return {"file": _qr_code(about)}
     before = dict(state)
     screen = page.screen(visit)
     if kind:
@@ -69,6 +66,13 @@ def _answer(request: dict[str, Any], visit: Visit) -> Reply:
         "details": screen.details,
         "notices": [visit.t("link.fallback", problem=problem.message(visit.t)) for problem in visit.problems],
     }
+
+
+def _qr_code(link: str) -> str:
+    import segno
+
+    limits.check("characters", len(link.encode()), limits.QR_CHARACTERS)
+    return segno.make(link.encode(), error="L", micro=False).png_data_uri(scale=8)
 
 
 def _step(page: ModuleType, visit: Visit, name: str, text: str) -> bool | None:

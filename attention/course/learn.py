@@ -1,6 +1,7 @@
 """Learn: the course page, or one experiment of one lesson, on a page or on a projector.
 
 The state is the link's parameters: `lesson`, `part`, `present`, and each control under its own name.
+The site's lessons need no Python, so web/hosts/steps.js mirrors `arrive` and `step`.
 """
 
 from collections.abc import Mapping
@@ -54,8 +55,10 @@ def here(visit: Visit) -> Place | None:
 def screen(visit: Visit) -> Screen:
     t, place = visit.t, here(visit)
     if not place:
-        at_end = visit.read("lesson", [path.END], "")
-        return Screen(end_page(t), {"lesson": path.END}) if at_end else Screen(course_page(t), {})
+        if not visit.read("lesson", [path.END], ""):
+            return Screen(course_page(t), {})
+        has_models = visit.models.on_server or bool(visit.models.names())
+        return Screen(end_page(t, has_models), {"lesson": path.END})
     lesson = Lesson(place.lesson, visit, visit.read("present", SWITCH, False), path.done(str(place)))
     experiment = _experiment(place, lesson)
     if lesson.present:

@@ -3,10 +3,11 @@
 from attention.base.i18n import Translator
 from attention.course.lessons import LESSONS, Place
 from attention.course.path import PATH, stops
-from attention.render.blocks import Group, Link, Shown, Tally, columns, plain, prose, row
+from attention.render.blocks import Backup, Group, Link, Shown, Tally, columns, plain, prose, row
 from attention.render.typeset import paragraphs
 
 MINUTES = {"learn": 4, "practice": 6}  # an estimate for one experiment, and for one exercise
+BACKUP_WORDS = ("save", "open", "opened", "kept", "not_progress", "newer")
 
 
 def course_page(t: Translator) -> list[Shown]:
@@ -16,6 +17,7 @@ def course_page(t: Translator) -> list[Shown]:
         _tally(t),
         Group([_card(lesson, t) for lesson in LESSONS], "columns", "lessons"),
         plain(t("path.ticks"), "note"),
+        Backup({key: t(f"backup.{key}", ticks="{ticks}", tasks="{tasks}") for key in BACKUP_WORDS}),
     ]
 
 
@@ -33,12 +35,12 @@ def _tally(t: Translator) -> Tally:
     return Tally([(x.id, x.page, x.parameters) for x in PATH.values()], words)
 
 
-def end_page(t: Translator) -> list[Shown]:
+def end_page(t: Translator, has_models: bool) -> list[Shown]:
     learned = "\n".join(f"1. {t(f'lesson.{lesson}.learned')}" for lesson in LESSONS)
     further: list[Shown] = [
         Link(t("path.further.explore"), "explore", None, "button"),
         Link(t("path.further.code"), "practice", {"exercise": "code"}, "button"),
-        Link(t("path.further.models"), "models", None, "button"),
+        Link(t("path.further.models"), "models", None, "button") if has_models else None,
         prose(t("path.further.reading")),
     ]
     return [

@@ -12,6 +12,7 @@ from tqdm import tqdm
 from attention.base.errors import InputError, excerpt
 from attention.base.i18n import Translator
 from attention.base.saving import read_limited, write_own, write_whole
+from attention.base.workers import on_every_core
 from attention.course.exercises.exercise import Exercise, Part
 from attention.course.exercises.marking import mark
 from attention.homework import record
@@ -21,7 +22,6 @@ from attention.homework.fit import evidence
 from attention.homework.record import Marked, Results, StudentMarks
 from attention.homework.report import marks_table, report_page, still_open
 from attention.homework.tables import words_of
-from attention.homework.workers import on_every_core
 
 LONGEST = 2_000  # characters in one answer
 # The fewest answers on which a file is refused as another homework's, and the fewest if it would lower marks.

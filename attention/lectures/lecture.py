@@ -3,14 +3,16 @@
 import base64
 import gzip
 import re
-from collections.abc import Iterable
-from dataclasses import asdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from html import unescape
 from pathlib import Path
-from urllib.parse import urlencode
+from urllib.parse import parse_qsl, urlencode
 
 from attention.base.errors import InputError
 from attention.base.i18n import LOCALES, Translator
-from attention.course import precomputed
+from attention.course import PAGES, precomputed
+from attention.course.practice.page import PLACE
 from attention.lectures.markdown import at_line
 from attention.lectures.slides import LectureSlide, read_slides
 from attention.lectures.views import BoardView, Experiment
@@ -23,6 +25,24 @@ SHIPPED = ("causal-mask", "whole-layer", "block-and-cost")
 APP_LINK = re.compile(
     r'href="(?P<host>http://(?:localhost|127\.0\.0\.1):8501)?/(?P<page>learn|practice|models)?(?P<query>\?[^"]*)?"'
 )
+
+
+@dataclass(frozen=True)
+class OnSite:
+    """The site that holds a lecture."""
+
+    top: str  # the way from the lecture to the site's folder
+    routes: Sequence[str]  # the pages that it has
+    runtime: object  # its Python, which draws the QR code
+
+
+def exercise_links(slides: Iterable[LectureSlide]) -> Iterator[dict[str, str]]:
+    """The exercise that each link to Practice names."""
+    for slide in slides:
+        for link in APP_LINK.finditer(slide.html):
+            if link["page"] == "practice":
+                parameters = dict(parse_qsl(unescape(link["query"] or "").lstrip("?")))
+                yield {name: parameters[name] for name in PLACE if name in parameters}
 
 
 def shipped(name: str, lang: str) -> Path:
@@ -40,13 +60,9 @@ def slides_page(
     name: str,
     *,
     plotly: page.Plotly | None = None,
-    site: str = "",
-    runtime: object = None,
+    site: OnSite | None = None,
 ) -> str:
-    """Slides as one page.
-
-    `name` is the title if they have none, and `site` is the relative path to the site that holds the page.
-    """
+    """Slides as one page. `name` is the title if they have none."""
     tables, kept = Tables(), []
     views: list[object] = []
     for slide in slides:
@@ -71,10 +87,10 @@ def slides_page(
         "tables": tables.named,
         "views": views,
         "experiments": experiments,
-        "site": {"top": site, "runtime": runtime} if site else None,  # its Python draws the QR code
+        "site": asdict(site) if site else None,
     }
     packed = gzip.compress(page.script_json(data).encode(), compresslevel=6, mtime=0)  # slides repeat a lot
-    home = site and f"{site}index.html?lang={t.lang}"
+    home = f"{site.top}index.html?lang={t.lang}" if site else ""
     return page.document(
         HOSTS / "lecture.js",
         {"packed": base64.b64encode(packed).decode()},
@@ -93,12 +109,13 @@ def _board(shown: BoardView, tables: Tables) -> object:
     return {"payload": page.precomputed_payload(shown.sentence, view, tables), "view": asdict(view)}
 
 
-def _described(slide: LectureSlide, t: Translator, site: str) -> blocks.Slide:
+def _described(slide: LectureSlide, t: Translator, site: OnSite | None) -> blocks.Slide:
     def relinked(link: re.Match[str]) -> str:
-        if site:
-            return f'href="{site}{link["page"] + "/" if link["page"] else ""}index.html{link["query"] or ""}"'
-        # A link with no host would lead nowhere, so only its text stays.
-        return link[0] if link["host"] else ""
+        if site and (link["page"] or PAGES[0]) in site.routes:
+            folder = f"{link['page']}/" if link["page"] else ""
+            return f'href="{site.top}{folder}index.html{link["query"] or ""}"'
+        # Of a link that would lead nowhere, only the text stays.
+        return link[0] if link["host"] and not site else ""
 
     html = APP_LINK.sub(relinked, slide.html)
     if isinstance(slide.shown, BoardView):

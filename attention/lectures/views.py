@@ -135,7 +135,7 @@ def _kind(address: str, link: Mapping[str, str]) -> str | None:
 
 def _model_head(link: Mapping[str, str], lang: str) -> tuple[Sentence, View]:
     problems: list[InputError] = []
-    name = offered.offered().get(read_selection(link, lang, problems).model)
+    name = offered.offered().get(read_selection(link, lang, problems, list(offered.offered())).model)
     if problems:
         raise problems[0]
     if name and not store.is_ready(name):

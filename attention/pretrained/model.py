@@ -29,6 +29,7 @@ class Model:
     config: Config = field(repr=False)
     tensors: Weights = field(repr=False)
     vocabulary: Vocabulary = field(repr=False)
+    ends_at_heads: bool = False  # a packed model has no tensors beyond its last layer's heads
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -67,6 +68,14 @@ class Model:
         limits.check("model_tokens", len(ids), self.token_limit)
         return ids
 
+    def refusal(self, text: str) -> InputError | None:
+        """Why the model does not take this text from a visitor, if it does not."""
+        try:
+            self.checked_ids(text)
+        except InputError as error:
+            return error
+        return None
+
     def _odd_tokens(self, ids: list[int], t: Translator) -> str:
         """A note that explains the tokens which are no part of a word."""
         vocabulary, notes = self.vocabulary, []
@@ -90,7 +99,7 @@ class Model:
 
     def run_ids(self, ids: Sequence[int], settings: Settings, off: Iterable[Head] = ()) -> Run:
         """One pass, with `settings` in force in every head of every layer."""
-        return self._run(ids, settings, off)
+        return self._run(ids, settings, off, stop_at=self.shape[0] - 1 if self.ends_at_heads else None)
 
     def _run(
         self, ids: Sequence[int], settings: Settings, off: Iterable[Head] = (), stop_at: int | None = None

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 
 from attention.pretrained.checkpoint import load
@@ -33,9 +33,9 @@ def offered_name(written: str, names: Iterable[str]) -> str:
     return next((name for name in names if name.lower() == written.strip().lower()), "")
 
 
-def usual_model(lang: str) -> str:
+def usual_model(lang: str, models: Sequence[str]) -> str:
     """The short name of the model that a link means when it names none."""
-    usual, models = short_name(GPT2 if lang == "en" else MULTILINGUAL), offered()
+    usual = short_name(GPT2 if lang == "en" else MULTILINGUAL)
     return usual if usual in models else next(iter(models), "")
 
 

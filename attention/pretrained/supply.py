@@ -1,6 +1,7 @@
-"""Where Explore gets a real head for a typed sentence: from this server, or from a site's packed files."""
+"""Where Explore and Models get a real model: from this server, or from a site's packed files."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Protocol
@@ -8,8 +9,9 @@ from typing import Protocol
 from attention.base.errors import InputError
 from attention.base.i18n import in_every_language
 from attention.pretrained import downloads, offered, passes, store
-from attention.pretrained.model import short_name
-from attention.pretrained.run import Head
+from attention.pretrained.model import Model, short_name
+from attention.pretrained.passes import Pass, Waiting
+from attention.pretrained.run import Head, Run
 from attention.sentence.sentence import Sentence
 from attention.sentence.tokens import LETTER
 
@@ -43,6 +45,10 @@ class Supply(Protocol):
     def start(self, name: str) -> None: ...
     def cancel(self, name: str) -> None: ...
     def head(self, name: str, text: str, head: Head, may_download: bool) -> Found | Missing: ...
+    def whole(self, name: str, texts: Sequence[str], may_download: bool) -> Model | Missing:
+        """The model with every layer, ready for each of `texts` that it accepts."""
+
+    def run(self, asked: Pass, waiting: Waiting) -> Run: ...
 
 
 class OnServer:
@@ -78,6 +84,12 @@ class OnServer:
         model = offered.shared_model(self.sources[name])
         sentence = readable(passes.head(model, text, *head))
         return Found(sentence, model.shape, model.special_tokens, model.trained_with.mask)
+
+    def whole(self, name: str, texts: Sequence[str], may_download: bool) -> Model | Missing:
+        return self.to_download(name, 0) or offered.shared_model(self.sources[name])
+
+    def run(self, asked: Pass, waiting: Waiting) -> Run:
+        return passes.run(asked, waiting)
 
 
 def with_short_name(error: InputError) -> InputError:

@@ -5,9 +5,8 @@ A control has a `name`. Working it makes a step, that name with a text, which co
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Generic, Literal, TypeVar
-
-from markdown_it import MarkdownIt
 
 from attention.base import text as written
 from attention.base.errors import InputError
@@ -19,7 +18,6 @@ from attention.sentence.settings import spell
 
 T = TypeVar("T")
 Tone = Literal["info", "success", "warning", "error"]
-MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
 
 
 @dataclass(frozen=True)
@@ -185,6 +183,13 @@ class Tally:
 
 
 @dataclass(frozen=True)
+class Backup:
+    """Buttons that save the progress and the lab's code to a file, and bring them back."""
+
+    words: Mapping[str, str]
+
+
+@dataclass(frozen=True)
 class Download:
     """A download button. A click asks the page for its file called `name`."""
 
@@ -256,16 +261,23 @@ class Deck:
 
 
 Control = Choice[Any] | Point | Switch | Counter | Field | Upload | Cells | Button | Heads | Lab
-Path = Link | Done | Tally
+Path = Link | Done | Tally | Backup
 AnyBlock = (
     Text | Code | Plots | Board | Control | Undo | Path | Download | Progress | Group | Fold | Deck | Tour
 )
 Shown = AnyBlock | None  # None stands for a block that is not needed this time
 
 
+@cache
+def markdown_parser() -> Any:
+    from markdown_it import MarkdownIt  # late, so that Explore starts without it in a browser
+
+    return MarkdownIt("commonmark", {"html": False}).enable("table")
+
+
 def prose(markdown: str, style: str = "") -> Text:
     """Render a text from the locale files. Users' text must never pass through Markdown."""
-    return Text(MARKDOWN.render(markdown), style)
+    return Text(markdown_parser().render(markdown), style)
 
 
 def plain(text: str, style: str = "") -> Text:

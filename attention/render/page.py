@@ -11,7 +11,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from attention.base.i18n import Translator
+from attention.base.i18n import Translator, in_every_language
 from attention.base.text import label, render
 from attention.render.payload import Payload, payload, positions, words
 from attention.render.scripts import HOSTS, STYLES, bundle, plotly_file
@@ -95,6 +95,7 @@ def document(
 ) -> str:
     """A page that runs the script `entry` on `data`. No other script can run in it."""
     script, plotly = bundle(entry), plotly or packed_plotly()
+    age_check = (HOSTS / "too_old.js").read_text("utf-8")
     return render(
         template,
         t=t,
@@ -102,7 +103,9 @@ def document(
         data=script_json(data),
         script=script,
         plotly=plotly,
-        allowed=f"{_fingerprint(script)} {plotly.allowed}",
+        age_check=age_check,
+        too_old=in_every_language("app.too_old"),
+        allowed=f"{_fingerprint(age_check)} {_fingerprint(script)} {plotly.allowed}",
         styles=[path.read_text("utf-8") for path in dict.fromkeys([HOSTS / "page.css", *STYLES, *styles])],
         **values,
     )

@@ -4,13 +4,12 @@ web/board/types.js describes the same shapes for the scripts.
 """
 
 import json
-import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from functools import cache
 from typing import Any, TypedDict
 
-from attention.base.i18n import LOCALES, Localised, flatten
+from attention.base.i18n import LOCALES, Localised, texts_in
 from attention.base.spreadsheet import as_text
 from attention.base.text import label
 from attention.render.tables import Tables, digest
@@ -122,7 +121,7 @@ def positions(view: View) -> list[Settings]:
 @cache
 def words(lang: str) -> dict[str, str]:
     """The board's texts in one language, with their blanks still to be filled."""
-    return dict(flatten(tomllib.loads((LOCALES / lang / "board.toml").read_text("utf-8"))))
+    return texts_in(LOCALES / lang / "board.toml")
 
 
 def _tokens(tokens: Sequence[str]) -> Tokens:

@@ -8,7 +8,7 @@ import re
 
 from markupsafe import Markup
 
-from attention.render.blocks import MARKDOWN, Text
+from attention.render.blocks import Text, markdown_parser
 
 NOTATION = re.compile(
     r"""<a\ href="(?P<tone>[qkv])">(?P<toned>.*?)</a>
@@ -25,12 +25,12 @@ def toned(text: str, tone: str) -> str:
 
 
 def paragraphs(markdown: str, style: str = "") -> Text:
-    return Text(NOTATION.sub(_typeset, MARKDOWN.render(markdown)), style)
+    return Text(NOTATION.sub(_typeset, markdown_parser().render(markdown)), style)
 
 
 def line(markdown: str) -> Markup:
     """One line of HTML, for a title or a table's cell. Templates leave it unescaped."""
-    return Markup(NOTATION.sub(_typeset, MARKDOWN.renderInline(markdown)))
+    return Markup(NOTATION.sub(_typeset, markdown_parser().renderInline(markdown)))
 
 
 def _typeset(match: re.Match[str]) -> str:

@@ -1,6 +1,6 @@
 """The static site: the whole course, as files that need no server."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,23 +12,22 @@ from attention.base.errors import InputError
 from attention.base.i18n import LANGUAGES, Translator
 from attention.base.saving import RECORD, read_limited, write_own
 from attention.course import PAGES
-from attention.course.lessons import COURSE
-from attention.course.path import END, PATH
-from attention.course.practice.page import TOOLS
-from attention.course.precomputed import openings
-from attention.lectures.lecture import SHIPPED, shipped, slides_page
-from attention.lectures.slides import read_slides
+from attention.lectures.lecture import SHIPPED, OnSite, exercise_links, shipped, slides_page
+from attention.lectures.slides import LectureSlide, read_slides
 from attention.pretrained.offered import offered
 from attention.pretrained.packed.manifest import MANIFEST
 from attention.pretrained.packed.packing import pack
+from attention.pretrained.packed.reader import read_manifest
 from attention.render import page
 from attention.render.scripts import APP_STYLES, HOSTS, app_words, plotly_file
 from attention.render.tables import digest
 from attention.sentence import examples
 from attention.sentence.file import read_sentence
-from attention.sentence.settings import CHOICES
+from attention.site.fetching import PLOTLY, fetch, npm_files
+from attention.site.offline import released
 from attention.site.publishing import check_nothing_private, published_files
 from attention.site.runtime import STEPS, Runtime, licences, runtime
+from attention.site.screens import screens
 
 OWN_FILES = "'self' file:"  # for the content security policy; on disk, 'self' alone matches nothing
 Files = dict[str, str | bytes]
@@ -100,105 +99,111 @@ def build_site(folder: Path, course: Course, model: str | None, whole: bool, t: 
 
 
 def site_files(course: Course, python: Runtime | None, model: Mapping[str, bytes]) -> Files:
-    """The front page comes last, so that it never names a missing file."""
-    plotly = plotly_file().read_bytes()
+    """The pages come after the files that they name, so that none ever names a missing one."""
+    plotly = _plotly()
     plotly_name = f"plotly-{digest(plotly)}.js"
     credit = "".join(
         f"==== {name}\n\n{data.decode()}" for name, data in model.items() if name.endswith(".txt")
     )
-    files: Files = {
-        plotly_name: plotly,
-        "licences.txt": licences(bool(python)) + credit,
-        ".nojekyll": "",
-        **model,
-    }
+    files: Files = {plotly_name: plotly, "licences.txt": licences(plotly, bool(python)) + credit}
     listing = None
     if python:
         files |= python.files
         listing = python.listing | {"files": python.listing["files"] | {"plotly": {"name": plotly_name}}}
+    routes = [route for route in PAGES if route != "models" or model]
 
-    lectures = {
-        lang: [_shipped(name, lang, plotly_name, listing, files) for name in SHIPPED] for lang in LANGUAGES
-    }
     with examples.also_from(course.folder):
-        own = [_own(file, course.lang, plotly_name, listing, files) for file in course.files(".md")]
-        replies = {name: _precomputed(name, spelling, links, files) for name, spelling, links in _pages()}
+        own = [_own(file, course.lang) for file in course.files(".md")]
+    listed = {lang: [*own, *(_shipped(name, lang) for name in SHIPPED)] for lang in LANGUAGES}
+    lectures = {lecture.path: lecture for some in listed.values() for lecture in some}
+    exercises = [link for lecture in lectures.values() for link in exercise_links(lecture.slides)]
+    manifest = read_manifest(model[f"model/{MANIFEST}"]) if model else None
+    pages, scripts = screens(course.folder, manifest, exercises)
+    files |= scripts
+    with examples.also_from(course.folder):
+        for lecture in lectures.values():
+            files |= _lecture_files(lecture, plotly_name, listing, routes)
+
     data = {
         "words": app_words(),
-        "routes": PAGES,
-        "pages": replies,
-        "lectures": {lang: [*own, *listed] for lang, listed in lectures.items()},
+        "routes": routes,
+        "pages": pages,
+        "lectures": {lang: [lecture.entry for lecture in some] for lang, some in listed.items()},
+        "plotly": plotly_name,
         "runtime": listing,
     }
-    for route in PAGES[1:]:
-        files[f"{route}/index.html"] = _page(data | {"top": "../"}, f"../{plotly_name}")
+    for route in PAGES[1:]:  # where there is no Models page, a link to it opens Explore
+        files[f"{route}/index.html"] = _page(data | {"top": "../"})
     for lang in LANGUAGES[1:]:  # published links lead to id.html and zh.html
-        files[f"{lang}.html"] = _page(data | {"top": "./", "lang": lang}, plotly_name)
-    return files | {"index.html": _page(data | {"top": "./"}, plotly_name)}
+        files[f"{lang}.html"] = _page(data | {"top": "./", "lang": lang})
+    files["index.html"] = _page(data | {"top": "./"})
+    # The model is not saved for offline with the course. The browser keeps the parts of it that were used.
+    saved = released({name: x.encode() if isinstance(x, str) else x for name, x in files.items()})
+    return {".nojekyll": "", **model, **saved}
 
 
-def _shipped(name: str, lang: str, plotly: str, listing: object, files: Files) -> dict[str, str]:
-    slides, path = list(read_slides(shipped(name, lang), lang)), f"lectures/{lang}/{name}"
-    shared = page.Plotly(OWN_FILES, address=f"../../{plotly}")
-    files[f"{path}.html"] = slides_page(slides, lang, name, plotly=shared, site="../../", runtime=listing)
-    files[f"{path}.md"] = shipped(name, lang).read_bytes()
-    return {"title": slides[0].title, "href": f"{path}.html", "source": f"{path}.md"}
+def _plotly() -> bytes:
+    """plotly.js with only its cartesian charts, a third of the size. Without npm, the package's own."""
+    try:
+        fetch([PLOTLY], lambda: None)
+    except InputError:
+        return plotly_file().read_bytes()
+    return npm_files(PLOTLY, "plotly-cartesian.min.js")[0]
 
 
-def _own(file: Path, lang: str | None, plotly: str, listing: object, files: Files) -> dict[str, str]:
-    """Its Markdown is not published, as its comments may hold answers."""
-    path, shared = f"lectures/{file.stem}.html", page.Plotly(OWN_FILES, address=f"../{plotly}")
+@dataclass(frozen=True)
+class Lecture:
+    file: Path
+    lang: str | None
+    slides: list[LectureSlide]
+    path: str  # in the site, with no ending
+    is_shipped: bool  # only then is its Markdown published, since a teacher's comments may hold answers
+
+    @property
+    def entry(self) -> dict[str, str]:
+        """Its entry in the site's list of lectures."""
+        entry = {"title": self.slides[0].title or self.file.stem, "href": quote(f"{self.path}.html")}
+        return entry | {"source": f"{self.path}.md"} if self.is_shipped else entry
+
+
+def _shipped(name: str, lang: str) -> Lecture:
+    file = shipped(name, lang)
+    return Lecture(file, lang, list(read_slides(file, lang)), f"lectures/{lang}/{name}", is_shipped=True)
+
+
+def _own(file: Path, lang: str | None) -> Lecture:
     try:
         slides = list(read_slides(file, lang or "en"))
-        files[path] = slides_page(slides, lang, file.stem, plotly=shared, site="../", runtime=listing)
     except InputError as problem:
         raise InFile(file, problem) from None
-    return {"title": slides[0].title or file.stem, "href": quote(path)}
+    return Lecture(file, lang, slides, f"lectures/{file.stem}", is_shipped=False)
 
 
-def _pages() -> Iterator[tuple[str, dict[str, Any], list[dict[str, str]]]]:
-    """Each page, how it reads a link, and the links whose answers are precomputed."""
-    sentences = examples.examples()
-    picks = {x: dict.fromkeys(examples.opened_with(sentences[x])) | {"example": x} for x in sentences}
-    explore = {
-        "by": "example",
-        "place": ["example", "editor", *CHOICES],
-        "usual": {},
-        "first": {lang: examples.default_example(lang) for lang in LANGUAGES},
-        "steps": {"example": picks},
-    }
-    yield "explore", explore, [{"example": name} for name in sentences]
-    learn = {
-        "by": "lesson",
-        "place": ["lesson", "part", "present", "answer", "gradient"],
-        "usual": {"part": "1", "present": "0"},
-    }
-    yield "learn", learn, [{}, {"lesson": END}, *(place.link for place in COURSE)]
-    menu = {name: dict(stop.parameters) for name, stop in PATH.items() if stop.page == "practice"}
-    menu |= {name: {"exercise": name} for name in TOOLS}
-    practice = {
-        "by": "exercise",
-        "place": ["exercise", "variant", "task"],
-        "usual": {"variant": "0"},
-        "steps": {"exercise": {name: {"task": None} | link for name, link in menu.items()}},
-    }
-    yield "practice", practice, [{}, {"exercise": "code"}, *menu.values()]
+def _lecture_files(lecture: Lecture, plotly: str, listing: object, routes: Sequence[str]) -> Files:
+    top = "../" * lecture.path.count("/")
+    try:
+        html = slides_page(
+            lecture.slides,
+            lecture.lang,
+            lecture.file.stem,
+            plotly=page.Plotly(OWN_FILES, address=top + plotly),
+            site=OnSite(top, routes, listing),
+        )
+    except InputError as problem:
+        raise InFile(lecture.file, problem) from None
+    source = {f"{lecture.path}.md": lecture.file.read_bytes()} if lecture.is_shipped else {}
+    return {f"{lecture.path}.html": html, **source}
 
 
-def _precomputed(
-    name: str, spelling: dict[str, Any], links: Sequence[Mapping[str, str]], files: Files
-) -> object:
-    """A script for each example, lesson or exercise. A page on disk may run a script, but not fetch."""
-    by, scripts = spelling["by"], {}
-    for value in dict.fromkeys(link.get(by, "") for link in links):
-        answers = openings(name, [link for link in links if link.get(by, "") == value])
-        script = f"document.currentScript.answers={page.script_json(answers)};\n"
-        scripts[value] = f"precomputed/{digest(script.encode())}.js"
-        files[scripts[value]] = script
-    return spelling | {"files": scripts}
-
-
-def _page(data: Mapping[str, Any], plotly: str) -> str:
-    t, shared = Translator(LANGUAGES[0]), page.Plotly(OWN_FILES, address=plotly)
-    styles = [*APP_STYLES, HOSTS / "site.css"]
-    return page.document(HOSTS / "site.js", data, t, "", template="site.html", styles=styles, plotly=shared)
+def _page(data: Mapping[str, Any]) -> str:
+    return page.document(
+        HOSTS / "site.js",
+        data,
+        Translator(data.get("lang", LANGUAGES[0])),
+        "",
+        template="site.html",
+        styles=[*APP_STYLES, HOSTS / "site.css"],
+        plotly=page.Plotly(OWN_FILES),
+        top=data["top"],
+        late_plotly=data["plotly"],
+    )

@@ -1,4 +1,4 @@
-"""Fetch what a browser needs to run Python, with the ordinary npm and pip clients, into a cache."""
+"""Fetch what a site needs from others, with the ordinary npm and pip clients, into a cache."""
 
 import hashlib
 import shutil
@@ -8,6 +8,7 @@ import tarfile
 import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -39,8 +40,13 @@ class Pin:
 
 
 PYODIDE = Pin("npm", "pyodide", "314.0.8", "9a52704e0ae5b07aaacb8e4fed9f1658e8024694a078695ea45ac79dee4cefcb")
-# No final release has a wheel for Pyodide yet.
-NUMPY = Pin("pip", "numpy", "2.6.0rc1", "e716de8a724cf127b8a0accf200d13cc1f985021dfa99894085ea60c16755da8")
+NUMPY = Pin("pip", "numpy", "2.6.0", "25d2d483a1f15de63ea4a840f2ba0995bcf6e752a51394d67d3460632022a7fc")
+PLOTLY = Pin(
+    "npm",
+    "plotly.js-cartesian-dist-min",
+    "4.1.1",
+    "c5f9a84666b97e571a04de689e09319869e60900e265c89eac2f71d0b5a0de88",
+)
 EDITOR = Pin(
     "npm", "prism-code-editor", "5.4.0", "b735273a0e5aeed63492d0e2a18d75e7e72ccbb960e25b55d75fc4be3eddffa2"
 )
@@ -81,6 +87,8 @@ def _download(pin: Pin) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
         if pin.client == "npm":
             run("npm", ["pack", f"{pin.name}@{pin.version}", "--fetch-retries=0"], Path(folder))
+        elif not find_spec("pip"):
+            raise InputError("runtime_no_pip")
         else:
             wanted = f"{pin.name}=={pin.version}"
             run(sys.executable, ["-m", "pip", "download", "--no-deps", *WASM_WHEEL, wanted], Path(folder))

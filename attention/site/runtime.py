@@ -12,9 +12,10 @@ from importlib import metadata, util
 from pathlib import Path
 from typing import Any
 
+from attention.base.i18n import LANGUAGES, catalogue
 from attention.base.paths import PACKAGE, ROOT
 from attention.base.saving import write_whole
-from attention.render.scripts import WEB, bundle, plotly_file
+from attention.render.scripts import WEB, bundle
 from attention.render.tables import digest
 from attention.site.editor import editor_files
 from attention.site.fetching import EDITOR, NUMPY, PYODIDE, fetch, npm_files, run
@@ -28,7 +29,7 @@ PURE = {
     "segno": "segno",
     "wcwidth": "wcwidth",
 }
-OURS_UNUSED = re.compile(r"__pycache__|^(_root|ui|site|lectures|homework)/|^locales/\w+/lectures/")
+OURS_UNUSED = re.compile(r"__pycache__|^(_root|ui|site|lectures|homework)/|^locales/(?!\w+/board\.toml)")
 PYODIDE_FILES = {
     "loader": "pyodide.mjs",
     "glue": "pyodide.asm.mjs",
@@ -36,7 +37,7 @@ PYODIDE_FILES = {
     "library": "python_stdlib.zip",
     "lock": "pyodide-lock.json",
 }
-ARCHIVES = ("library", "numpy", "packages")
+ARCHIVES = ("library", "numpy", "packages", "pages", "rest")  # the last two come when they are needed
 PINS = (PYODIDE, NUMPY, EDITOR)
 STEPS = len(PINS) + 1
 Files = dict[str, bytes]
@@ -85,13 +86,17 @@ def _packages() -> Iterator[tuple[str, bytes]]:
             yield f"attention/{name}", file.read_bytes()
     for file in sorted((ROOT / "sentences").glob("*.json")):
         yield f"attention/_root/sentences/{file.name}", file.read_bytes()
+    yield "late_imports.py", Path(__file__).with_name("late_imports.py").read_bytes()
+    for lang in LANGUAGES:
+        texts = json.dumps(catalogue(lang), ensure_ascii=False, sort_keys=True)
+        yield f"attention/locales/{lang}.json", texts.encode()
     for module in PURE:
         spec = util.find_spec(module)
         assert spec and spec.origin
         folder = Path(spec.origin).parent
         for file in sorted(folder.rglob("*.py")):
             yield file.relative_to(folder.parent).as_posix(), file.read_bytes()
-    # placeholders, which the worker fills when a page is saved.
+    # The worker fills the second of these when a page is saved.
     yield from (("plotly/__init__.py", b""), ("plotly/package_data/plotly.min.js", b""))
 
 
@@ -115,9 +120,9 @@ def _compiled(parts: Files, packages: Files) -> Files:
         return {part: gzip.compress(data, mtime=0) for part, data in archives.items()}
 
 
-def licences(with_python: bool) -> str:
+def licences(plotly: bytes, with_python: bool) -> str:
     """The licences of everything in a site that others wrote."""
-    texts = {"plotly.js": plotly_file().read_text("utf-8").partition("*/")[0] + "*/"} | _licences_of("plotly")
+    texts = {"plotly.js": plotly.decode().partition("*/")[0] + "*/"} | _licences_of("plotly")
     if with_python:
         kept = Path(__file__).parent / "licences"
         source = "github.com/pyodide/pyodide"  # Pyodide's licence requires us to say where its source is

@@ -12,6 +12,7 @@ from typing import Any
 from attention.base.errors import InputError
 from attention.base.saving import write_whole
 from attention.course.lab.supply import Status
+from attention.render.scripts import plotly_file
 from attention.site import runtime
 from attention.site.fetching import cache
 
@@ -51,7 +52,8 @@ class HostedRuntime:
             built = runtime.runtime(self._advance)
             for name, data in built.files.items():
                 write_whole(self.folder / name, data)
-            write_whole(self.folder / "licences.txt", runtime.licences(with_python=True))
+            licences = runtime.licences(plotly_file().read_bytes(), with_python=True)
+            write_whole(self.folder / "licences.txt", licences)
             write_whole(self.folder / LISTING, json.dumps(_addressed(built.listing, self.folder.name)))
             for old in sorted(self.served.iterdir(), key=lambda x: x.stat().st_mtime)[:-BUILDS_KEPT]:
                 shutil.rmtree(old, ignore_errors=True)

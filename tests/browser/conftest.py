@@ -8,7 +8,8 @@ from tests.hub import write_tiny_gpt2
 from tests.support import EN, need
 
 PATIENCE = 30_000  # ms
-DRAWN = ".ae-frame svg, .ae-screen[aria-busy=false] > *, .ae-slide.ae-current:not(:has(.ae-place))"
+DRAWN = """.ae-frame svg, .ae-screen[aria-busy=false] > *,
+    .ae-lecture .ae-current:not(:has(.ae-place:empty, .ae-frame))"""
 expect.set_options(timeout=PATIENCE)
 
 

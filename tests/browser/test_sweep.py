@@ -16,6 +16,7 @@ from playwright.sync_api import Page
 from attention.base.i18n import LANGUAGES
 from attention.cli import main
 from attention.course.path import PATH
+from benchmarks.harness import GO, TO_THEIR_ENDS
 from tests.browser.screen import settle, widget
 from tests.support import ROOT
 
@@ -50,16 +51,7 @@ OTHERS = [
     "/practice?exercise=teachers",
     "/models?",
 ]
-GO = """url => {
-    History.prototype.pushState.call(history, null, "", url);
-    dispatchEvent(new PopStateEvent("popstate"));
-    return new Promise((done) => setTimeout(done));
-}"""
 PAINTED = "async () => { for (const _ of [1, 2, 3]) await new Promise(requestAnimationFrame); }"
-TO_THEIR_ENDS = """(groups) => groups.forEach((group) => {
-  for (const choice of group.querySelectorAll("label:last-child > [type=radio]")) choice.click();
-  for (const next of group.querySelectorAll(".ae-primary")) for (let i = 0; i < 9; i++) next.click();
-})"""
 SHEET = 12  # pictures
 
 

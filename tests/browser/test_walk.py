@@ -79,7 +79,9 @@ class Walk:
 
     def number(self):
         self.count += 1
-        return self.count / 16 - 2.001
+        return round(
+            self.count / 16 - 2.001, 4
+        )  # the grid abbreviates a number that is too long for its cell
 
     def step(self):
         self.earlier.append(deepcopy(self.notes))

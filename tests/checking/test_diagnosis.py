@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from attention import diagnose, masks
-from attention.checking.slips import SLIPS
+from attention.checking.slips import SLIPS, pairs
+from attention.course.exercises.catalogue import exercise
 from attention.course.exercises.feedback import explained
 from tests import students
 from tests.support import EN, refusal, worked
@@ -180,3 +181,14 @@ def test_random_answers_are_given_no_name():
     for seed in range(8):
         q, k, v = fresh(seed)
         assert diagnose(rng.normal(size=v.shape).round(2), q, k, v, masks.causal(len(q))).mistakes == []
+
+
+@pytest.mark.parametrize("name", ["one-row", "padding", "window", "two-heads"])
+def test_many_methods_at_once_give_each_ones_own_table(name):
+    question = exercise(name, 3).parts[-1].question
+    tries = [*((slip,) for slip in question.slips), *pairs(question.slips)]
+    methods = [method for mistakes in tries for method in question.candidates.methods(mistakes)]
+    with np.errstate(all="ignore"):
+        np.testing.assert_array_equal(
+            question.tables(methods), [question.table(method) for method in methods]
+        )

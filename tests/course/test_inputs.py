@@ -48,7 +48,7 @@ def test_pasted_inputs_are_multiplied_and_a_change_of_w_moves_the_weights():
 
     again = Visitor(link=urlencode(visitor.board["payload"]["link"])).do("editor")
     assert again["cell.w_q"]["rows"][0][1:] == ["0", "0"]
-    assert json.loads(visitor.board["file"])["x"] == [[1, 2, 0], [0, -1, 0.5]]
+    assert json.loads(visitor.state["numbers"])["x"] == [[1, 2, 0], [0, -1, 0.5]]
 
 
 def test_a_token_comes_and_goes_with_its_row_of_x_and_the_products_can_stay_alone():

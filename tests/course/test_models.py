@@ -38,7 +38,7 @@ def press(visitor, words):
 def test_a_choice_survives_its_link(model):
     choice = Selection("tiny", "a b", 1, 2, generated=(5, 6), off=((0, 1), (3, 10)), experiment=True)
     assert spell_selection(choice)["off"] == "0.1_3.10"
-    assert read_selection(spell_selection(choice), "en", []) == choice
+    assert read_selection(spell_selection(choice), "en", [], [choice.model]) == choice
 
 
 def test_a_link_gives_the_head_of_the_run_that_it_names(model, tiny_gpt2):

@@ -14,8 +14,9 @@ from attention.course import precomputed
 from attention.lectures.lecture import SHIPPED, lecture_page, shipped
 from attention.lectures.slides import read_slides
 from attention.lectures.views import BoardView, Experiment
+from attention.render.scripts import plotly_file
 from attention.site import build as site
-from attention.site import fetching
+from attention.site import fetching, screens
 from tests.support import ROOT, refusal
 from tests.visitor import Visitor
 
@@ -26,13 +27,20 @@ def no_node(monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", "")
     monkeypatch.setattr(fetching, "cache", lambda: tmp_path / "cache")
     monkeypatch.setattr(site, "SHIPPED", ())
-    monkeypatch.setattr(site, "COURSE", site.COURSE[:1])
+    monkeypatch.setattr(screens, "COURSE", screens.COURSE[1:2])
 
 
 @pytest.fixture
 def course(tmp_path):
     (tmp_path / "course").mkdir()
     return tmp_path / "course"
+
+
+def unpooled(value, pool):
+    def filled(part):
+        return unpooled(pool[part[""]], pool) if "" in part else part
+
+    return json.loads(json.dumps(value), object_hook=filled)
 
 
 def data_of(html):
@@ -53,6 +61,8 @@ def test_without_npm_it_builds_a_teachers_carried_part_and_says_what_is_missing(
     data = data_of((tmp_path / "site" / "index.html").read_text("utf-8"))
     explore = data["pages"]["explore"]
     assert (data["runtime"], next(iter(explore["files"])), explore["first"]["zh"]) == (None, "Ours", "Ours")
+    assert data["routes"] == ["explore", "learn", "practice"]
+    assert (tmp_path / "site" / data["plotly"]).read_bytes() == plotly_file().read_bytes()
     assert data["lectures"]["id"] == [{"title": "Week", "href": "lectures/week.html"}]
     [lecture] = [x.read_text("utf-8") for x in (tmp_path / "site" / "lectures").iterdir()]
     assert 'href="../practice/index.html?exercise=window"' in lecture and "secret" not in lecture
@@ -79,11 +89,12 @@ def test_a_download_is_used_only_if_it_is_the_pinned_file_and_then_from_the_cach
 
 
 def test_a_slides_experiment_carries_the_lessons_answer_for_every_choice():
-    found = precomputed.experiment({"lesson": "start", "part": "3"}, "id")["answers"]
+    replies = precomputed.experiment({"lesson": "start", "part": "3"}, "id")["replies"]
+    found = unpooled(replies["answers"], replies["pool"])
     assert len({json.dumps(x["when"]) for x in found}) == 9  # three matrices for each of three words
     for one in found:
         lesson = Visitor("learn", {"lesson": "start", "part": "3", "present": "1", **one["when"]}, "id")
-        plots = [x for x in precomputed.within(json.loads(json.dumps(one["blocks"]))) if x["kind"] == "Plots"]
+        plots = [x for x in precomputed.within(one["blocks"]) if x["kind"] == "Plots"]
         assert plots == lesson.blocks("Plots")
 
 

@@ -2,25 +2,29 @@ import "./support.js";
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { lookUp } from "../../attention/web/hosts/precomputed.js";
+import { reach } from "../../attention/web/hosts/steps.js";
 
-const spelling = {
+const explore = {
   place: ["example", "mask", "row"],
-  usual: { part: "1" },
   first: { en: "cat" },
-  steps: { example: { dog: { example: "dog", row: null } } },
+  picks: { dog: { example: "dog", row: null } },
 };
 const board = { kind: "Board", payload: { queries: { labels: ["a", "b"] } } };
 const answers = ["cat", "dog"].map((example) => ({
   lang: "en",
   when: { example },
   quiet: ["mask", "row"],
-  blocks: [board],
+  blocks: [{ "": 0 }],
 }));
-const ask = (state, ...steps) => lookUp({ page: "explore", lang: "en", state, steps }, spelling, answers);
+function answered(request) {
+  const reached = reach(request, { explore });
+  return reached && lookUp(request, reached, { answers, pool: [board] });
+}
+const ask = (state, ...steps) => answered({ page: "explore", lang: "en", state, steps });
 
 test("a link with plain values is precomputed, and replaces the view", () => {
-  const { steps } = ask({ example: "dog", row: "1" }, ["link", "mask=causal&lang=en&part=1"]);
-  assert.deepEqual(steps[0].changes, { example: "cat", mask: "causal", row: null, part: "1" });
+  const { steps } = ask({ example: "dog", row: "1" }, ["link", "mask=causal&lang=en&utm_source=chat"]);
+  assert.deepEqual(steps[0].changes, { example: "cat", mask: "causal", row: null });
 });
 
 test("a step with changes of its own makes them, and keeps the rest", () => {
@@ -33,5 +37,5 @@ test("all else is left to Python", () => {
     assert.equal(ask({}, ["link", link]), undefined, link);
   }
   assert.equal(ask({ example: "cat", numbers: "{}" }, ["example", "dog"]), undefined);
-  assert.equal(lookUp({ lang: "en", state: { example: "cat" }, steps: [], more: true }, spelling, answers), undefined);
+  assert.equal(answered({ page: "explore", lang: "en", state: { example: "cat" }, steps: [], more: true }), undefined);
 });

@@ -4,13 +4,15 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
 from attention.base.arrays import Floats, Mask
+from attention.checking.answers.candidates import Mistakes
 from attention.checking.answers.question import MACHINE, MOST_DECIMALS, Question, decimals_of
 from attention.checking.method import Method
-from attention.checking.slips import SHORTCUTS, Slip, first_changed_row, however_filled, in_order, made, pairs
+from attention.checking.slips import SHORTCUTS, Slip, first_changed_row, in_order, pairs
 
 ENOUGH_CELLS = 3  # to fit a slip loosely; fewer would fit by chance too often
 ENOUGH_DIGITS = 8  # likewise, to fit a free divisor or two slips
@@ -123,8 +125,23 @@ class Answer:
 
     def _is_near(self, method: Method) -> bool:
         """Spares most slips the slow replay."""
+        return not self.misses(self.question.table(method), self.nearness).any()
+
+    @cached_property
+    def nearness(self) -> Floats | float:
         reach = np.abs(self.question.v).sum(axis=0) if self.question.kind == "output" else 1
-        return not self.misses(self.question.table(method), 0.05 * reach + 0.02).any()
+        return 0.05 * reach + 0.02
+
+    @cached_property
+    def near_slips(self) -> list[Mistakes]:
+        return self.sifted([(slip,) for slip in _possible(self)], self.nearness)
+
+    def sifted(self, tries: Iterable[Mistakes], room: Floats | float = 0.0) -> list[Mistakes]:
+        """Those that come within `room` of the answer. This tries them all at once."""
+        question = self.question
+        ways = [(mistakes, method) for mistakes in tries for method in question.candidates.methods(mistakes)]
+        fit = question.all_cells([method for _, method in ways], lambda tables: ~self.misses(tables, room))
+        return list(dict.fromkeys(mistakes for mistakes, _ in compress(ways, fit)))
 
 
 def exact_causes(answer: Answer) -> list[Cause]:
@@ -159,7 +176,9 @@ def _single_slips(answer: Answer, fits: Fits) -> list[Cause]:
     # If only an empty row is off, any slip that changes nothing here would seem to fit as well.
     if not question.allowed.any(axis=1).all() and (found := _fitting(answer, [()], answer.fits_by_hand)):
         return found
-    found = _fitting(answer, [(slip,) for slip in _possible(answer)], fits)
+    # Every test but the loosest asks that a slip come near.
+    tries = [(slip,) for slip in _possible(answer)] if fits == answer.fits_coarsely else answer.near_slips
+    found = _fitting(answer, tries, fits)
     invited = any(cause.slips == (own.id,) for cause in found for own in question.own_slips)
     return _without(found, *question.unlikely) if invited else found
 
@@ -176,7 +195,7 @@ def _rarer_slips(answer: Answer) -> list[Cause]:
     is_root = math.isclose(best, question.right.divisor, rel_tol=0.015)  # 1.41 is √2, rounded
     is_named = np.isclose(best, (1, question.d), rtol=1e-3).any()
     fitted = [] if is_root or is_named else [(Slip("wrong-scale", {"divisor": best}),)]
-    twofold = pairs([slip for slip in _possible(answer) if slip not in SHORTCUTS])
+    twofold = answer.sifted(pairs([slip for slip in _possible(answer) if slip not in SHORTCUTS]))
     return _fitting(answer, fitted, answer.fits_exactly) or _fitting(answer, twofold, answer.fits_exactly)
 
 
@@ -188,13 +207,13 @@ def _possible(answer: Answer) -> list[Slip]:
     return possible
 
 
-def _fitting(answer: Answer, tries: Iterable[tuple[Slip, ...]], fits: Fits) -> list[Cause]:
+def _fitting(answer: Answer, tries: Iterable[Mistakes], fits: Fits) -> list[Cause]:
     question = answer.question
     right, (q, k, _), empty = question.right, question.vectors, ~question.allowed.any(axis=1)
     found: dict[tuple[str, ...], Cause] = {}
     fallback: dict[tuple[str, ...], Cause] = {}
     for mistakes in tries:
-        method = next(filter(fits, however_filled(made(right, *mistakes))), None)
+        method = next(filter(fits, question.candidates.methods(mistakes)), None)
         if method is None:
             continue
         rows = {x.id: max(first_changed_row(right, x, q, k), question.asked.start) for x in mistakes}

@@ -5,19 +5,23 @@ arithmetic is replayed in each of the ways that people do it.
 """
 
 import math
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
 from attention.base.arrays import Floats, Mask
 from attention.checking.answers import rounding
+from attention.checking.answers.candidates import Candidates, candidates
 from attention.checking.method import Method
-from attention.checking.slips import SHORTCUTS, Slip, made, slips
+from attention.checking.slips import Slip
 from attention.layer import join_heads, split_heads
 
 MACHINE = 2e-5  # relative error that float32 can explain
+AT_ONCE = 2**18  # cells of many methods' tables
 MOST_BY_HAND = 400  # cells; nobody works a larger table by hand
 MOST_DECIMALS = 4  # float32 can spoil the fifth
 WORST_WEIGHT = 3  # in last digits: rounding that moves a weight further has lost the answer
@@ -50,33 +54,68 @@ class Question:
         return self.rows or range(len(self.q))
 
     @cached_property
+    def candidates(self) -> Candidates:
+        divisor = math.sqrt(self.d) if self.scale else 1.0
+        return candidates(self.allowed, divisor, self.d, self.v.shape[1], self.own_slips)
+
+    @property
     def right(self) -> Method:
-        return Method(self.allowed, math.sqrt(self.d) if self.scale else 1.0)
+        return self.candidates.right
 
     @cached_property
     def expected(self) -> Floats:
         return self.table(self.right)
 
-    @cached_property
+    @property
     def slips(self) -> list[Slip]:
-        (n, m), d, dv = self.allowed.shape, self.d, self.v.shape[1]
-        usual = {math.sqrt(n), math.sqrt(m), m, math.sqrt(d), 1 / math.sqrt(d), math.sqrt(dv)}
-        return [*slips(self.right, d, sorted(usual), self.own_slips), *SHORTCUTS]
+        return self.candidates.slips
 
     @cached_property
     def visible_slips(self) -> list[Slip]:
         """A slip that changes nothing on these inputs explains nothing."""
-        tables = {slip: self.table(made(self.right, slip)) for slip in self.slips}
-        return [x for x in self.slips if not np.allclose(tables[x], self.expected, rtol=MACHINE, atol=1e-6)]
+        methods = [self.candidates.methods((slip,))[0] for slip in self.slips]
+        is_same = self.all_cells(methods, lambda x: np.isclose(x, self.expected, rtol=MACHINE, atol=1e-6))
+        return list(compress(self.slips, ~is_same))
 
     def slipped(self, name: str) -> Method:
         """The first way of making that slip."""
-        return made(self.right, next(slip for slip in self.slips if slip.id == name))
+        return self.candidates.methods((next(slip for slip in self.slips if slip.id == name),))[0]
 
     def table(self, method: Method) -> Floats:
         q, k, v = self.vectors
         heads = method.output(q, k, v) if self.kind == "output" else method.weights(method.logits(q, k))
         return join_heads(heads)[self.asked]
+
+    def all_cells(self, methods: Sequence[Method], test: Callable[[Floats], Mask]) -> Mask:
+        """For each method, whether every cell of its table passes the test."""
+        passed, step = (
+            np.empty(len(methods), bool),
+            max(AT_ONCE // (self.allowed.size + self.expected.size), 1),
+        )
+        for start in range(0, len(methods), step):
+            passed[start : start + step] = test(self.tables(methods[start : start + step])).all(axis=(1, 2))
+        return passed
+
+    @np.errstate(all="ignore")
+    def tables(self, methods: Sequence[Method]) -> Floats:
+        """Each method's `table`: (methods, rows, columns).
+
+        On tables this small NumPy's time goes on calls, so methods share the steps that they have in common.
+        """
+        q, k, v = self.vectors
+        logits, groups = {}, defaultdict(list)
+        for index, method in enumerate(methods):
+            if method.before_softmax not in logits:
+                logits[method.before_softmax] = method.logits(method.as_split(q), method.as_split(k))
+            groups[method.from_softmax].append(index)
+        tables = np.empty((len(methods), *self.expected.shape))
+        for group in groups.values():
+            method = methods[group[0]]
+            heads = method.weights(np.array([logits[methods[index].before_softmax] for index in group]))
+            if self.kind == "output":
+                heads = method.as_joined(heads @ method.as_split(v))
+            tables[group] = join_heads(heads)[:, self.asked]
+        return tables
 
     def divided_by(self, divisors: Floats) -> Floats:
         """The table that each divisor gives, where all else is right: (divisors, rows, columns)."""
@@ -114,7 +153,7 @@ class Question:
 
         The exercises draw again until their slips lie this far apart, so a change here changes their numbers.
         """
-        exact = np.nan_to_num(self.table(method))
+        exact = _finite(self.table(method))
         furthest = np.abs(self.by_hand(method, decimals) - exact).max(axis=0)
         last_digit = np.where((exact == 0) & (self.kind == "weights"), 0.5, LAST_DIGIT[self.kind])
         return furthest + last_digit / 10**decimals
@@ -140,10 +179,10 @@ class Question:
     def _softmaxes(self, method: Method, places: Sequence[int]) -> Floats:
         q, k, _ = map(method.as_split, self.vectors)
         logits = method.logits(q, k)
-        exact = np.nan_to_num(method.weights(logits))
+        exact = _finite(method.weights(logits))
         if exact.size > MOST_BY_HAND:
             return exact[None]
-        ways = np.nan_to_num(rounding.softmaxes(method, logits, self.d, places))
+        ways = _finite(rounding.softmaxes(method, logits, self.d, places))
         kept = (np.abs(ways - exact) <= WORST_WEIGHT / 10 ** min(places)).all(axis=-1, keepdims=True)
         return np.where(kept, ways, exact)
 
@@ -160,6 +199,11 @@ class Question:
         in_weights = weights * (in_scores + (weights * in_scores).sum(axis=-1, keepdims=True))
         error = in_weights if self.kind == "weights" else np.sqrt(in_weights**2 @ v**2) + v_error
         return join_heads(error)[self.asked]
+
+
+def _finite(values: Floats) -> Floats:
+    """np.nan_to_num, which takes longer on a small table than the softmax does."""
+    return values if np.isfinite(values).all() else np.nan_to_num(values)
 
 
 def decimals_of(values: Floats) -> int:

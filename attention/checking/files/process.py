@@ -106,7 +106,7 @@ def run_apart(job: Job, stopping: threading.Event) -> Outcome:
                 passed_limit = _wait(process, job.gigabytes, stopping)
             finally:
                 if process.poll() is None:
-                    _kill(_family(process.pid))
+                    _end_family(process.pid)
                     process.wait()
         if passed_limit:
             return _no_verdict(passed_limit.text(t))
@@ -155,6 +155,13 @@ def _kill(processes: Iterable[psutil.Process]) -> None:
     for process in processes:
         with suppress(psutil.Error):
             process.kill()
+
+
+def _end_family(pid: int) -> None:
+    """Pause the process first, or it could start another after its children have been listed."""
+    with suppress(psutil.Error):
+        psutil.Process(pid).suspend()
+    _kill(_family(pid))
 
 
 def _no_verdict(text: str) -> Outcome:

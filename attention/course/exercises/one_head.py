@@ -26,6 +26,9 @@ OF_SCORES = ("no-scaling", "divided-by-d", "qk-swapped")
 OF_MASKS = ("no-mask", "zero-fill", "mask-after-softmax")
 SPOTTED = (*OF_MASKS, "mask-transposed", "diagonal-blocked", "softmax-axis")
 PLAIN_CAUSAL = Slip("plain-causal", {"allowed": masks.causal(4)})
+PADDING_IGNORED = Slip("padding-ignored", {"allowed": masks.causal(4)})
+TOO_WIDE = Slip("window-too-wide", {"allowed": masks.window(4, 3)})
+OTHER_ROWS = [Slip("other-row", {"rows_up": n}) for n in (1, 2)]
 LEAST_ROOM = 0.015  # around every table, even one that takes no rounding
 
 
@@ -49,8 +52,8 @@ def causal_mask(rng: Random, variant: int) -> Exercise:
 
 
 def one_row(rng: Random, variant: int) -> Exercise | None:
-    row, other_rows = variant % 3, [Slip("other-row", {"rows_up": n}) for n in (1, 2)]
-    question = replace(_ask(rng, "weights", np.ones((3, 3), bool), 4, *other_rows), rows=range(row, row + 1))
+    row = variant % 3
+    question = replace(_ask(rng, "weights", np.ones((3, 3), bool), 4, *OTHER_ROWS), rows=range(row, row + 1))
     return _posed("one-row", "why-scale", question, (*OF_SCORES, "softmax-axis"), row=row)
 
 
@@ -64,13 +67,12 @@ def homework(rng: Random, variant: int) -> Exercise | None:
 
 def padding(rng: Random, variant: int) -> Exercise | None:
     allowed = masks.causal(4) & masks.padding([True, False, False, False])
-    question = _ask(rng, "weights", allowed, 1, Slip("padding-ignored", {"allowed": masks.causal(4)}))
+    question = _ask(rng, "weights", allowed, 1, PADDING_IGNORED)
     return _posed("padding", "padding", question, ("padding-ignored", *OF_MASKS), tokens=("<pad>", *TOKENS))
 
 
 def window(rng: Random, variant: int) -> Exercise | None:
-    too_wide = Slip("window-too-wide", {"allowed": masks.window(4, 3)})
-    question = _ask(rng, "output", masks.window(4, 2), 1, too_wide, PLAIN_CAUSAL)
+    question = _ask(rng, "output", masks.window(4, 2), 1, TOO_WIDE, PLAIN_CAUSAL)
     return _posed("window", "variants", question, ("window-too-wide", "plain-causal", *OF_MASKS), size=2)
 
 

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 from attention.base.errors import InputError
@@ -14,22 +15,21 @@ WHOLE_ROWS = re.compile(r"(?:[^=:;\n]*+[=:])?[-+\d, ]++(?:;[-+\d, ]*+)++")  # 1,
 LEADING_ZERO = re.compile(r",0\d")  # 3,00 and 1,05 are not two numbers
 
 
-def readings_of(typed: str) -> list[Reading]:
+def readings_of(typed: str) -> Iterator[Reading]:
     """At least one. A comma may part two numbers, or be a decimal mark."""
     text = plain(typed).strip()
     tries = [(typed, ANSWER), (typed, replace(ANSWER, decimal_comma=True))]
     if WHOLE_ROWS.fullmatch(text) and not LEADING_ZERO.search(text):
         # With a space after each comma, the parser takes the semicolons for ends of rows.
         tries.append((text.replace(",", ", "), ANSWER))
-    readings, errors = [], []
+    errors = []
     for spelling, options in tries:
         try:
-            readings.append(read_matrix(spelling, options))
+            yield read_matrix(spelling, options)
         except InputError as error:
             errors.append(error)
-    if not readings:
+    if len(errors) == len(tries):
         raise errors[0]
-    return readings
 
 
 def whole_table(typed: str, shape: tuple[int, ...]) -> Reading | None:

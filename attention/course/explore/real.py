@@ -217,7 +217,7 @@ def _heads(visit: Visit, found: Found) -> Shown:
         Counter("layer", t("weights.layer"), layer, 0, found.shape[0] - 1),
         Counter("head", t("weights.head"), head, 0, found.shape[1] - 1),
         Button("model", t("real.back"), "", style="plain"),
-        Link(t("real.models"), "models", link | view, name="to_models") if visit.models.on_server else None,
+        Link(t("real.models"), "models", link | view, name="to_models"),
     )
     notes = [_record(featured, t) if featured else "", t("real.caution")]
     return Group([controls, plain(" ".join(filter(None, notes)), "note")], name="real_head")

@@ -10,6 +10,7 @@ from dataclasses import replace
 from attention.base.i18n import Translator
 from attention.base.text import label, render
 from attention.course.models.selection import Selection, spell_heads
+from attention.course.screen import Visit
 from attention.pretrained import induction, offered, passes
 from attention.pretrained.induction import Setup
 from attention.pretrained.model import Model, short_name
@@ -19,13 +20,13 @@ from attention.render.blocks import Button, Group, Shown, Text, row
 from attention.render.overview import chance
 
 
-def offer(selection: Selection, model: Model, t: Translator) -> Shown:
+def offer(selection: Selection, model: Model, visit: Visit) -> Shown:
     """The button that starts the experiment. If the chosen model predicts nothing, distilgpt2 is used."""
     name = selection.model if model.generates else short_name(offered.GPT2)
     is_open = selection.experiment and model.generates
     return (
-        Button("experiment", t("experiment.start"), name)
-        if name in offered.offered() and not is_open
+        Button("experiment", visit.t("experiment.start"), name)
+        if name in visit.models.names() and not is_open
         else None
     )
 

@@ -1,42 +1,49 @@
-"""The Models screen: a live model if the server has it, and otherwise its download and the recorded heads."""
+"""The Models screen: a live model, or else its download and the recorded heads."""
 
+import math
 from dataclasses import replace
 
 from attention.base import limits
 from attention.base.errors import InputError, excerpt
 from attention.base.i18n import Translator, catalogue
 from attention.course.models import experiment, panels
-from attention.course.models.running import head_of, opening_head, passing, refusal
-from attention.course.models.selection import Selection, read_selection, spell_selection
-from attention.course.models.steps import RANKING, RUN, ready_model, take_text
+from attention.course.models.running import head_of, opening_head, passing
+from attention.course.models.selection import Selection, spell_selection
+from attention.course.models.steps import FALLBACK, RANKING, RUN, selected, take_text, whole_model
 from attention.course.screen import Screen, Visit, board, board_files
 from attention.course.state import forget, keep_view
-from attention.pretrained import passes
 from attention.pretrained.model import Model
-from attention.pretrained.supply import with_short_name
+from attention.pretrained.supply import Missing, with_short_name
 from attention.render import blocks
 from attention.render.blocks import Button, Field, Progress, Shown, problem, prose, row
 from attention.sentence.examples import RECORDED, default_example, examples
 from attention.sentence.links import OWN, fits_link, view_from
 from attention.sentence.settings import CHOICES, View, own_view
 
+LAST_LAYER = 999  # of any model
+
 
 def screen(visit: Visit) -> Screen:
-    t, state, selection = visit.t, visit.state, read_selection(visit.state, visit.t.lang, [])
+    t, state, selection = visit.t, visit.state, selected(visit)
     above: list[Shown]
     if not visit.models.names():
         above = [prose(t("error.model_none_offered"))]
     elif not selection.model:
-        not_offered = InputError("model_not_offered", model=excerpt(state["model"], 100))
+        key = "model_not_offered" if visit.models.on_server else "model_not_packed"
+        not_offered = InputError(key, model=excerpt(state["model"], 100))
         above = [row(*_choices(visit, selection), name="choices"), problem(not_offered, t)]
     else:
-        refused = None
+        refused, missing = None, None
         try:
-            if "example" not in state and (model := ready_model(visit, selection.model)):
-                return _live(visit, model)
+            if "example" not in state:
+                model = whole_model(visit, selection.model)
+                if isinstance(model, Model):
+                    return _live(visit, model)
+                missing = model
         except InputError as error:  # a damaged file has just been deleted, and is offered again below
             refused = problem(with_short_name(error), t)
-        download = _download(visit, selection.model)
+        missing = missing or visit.models.to_download(selection.model, LAST_LAYER)
+        download = _download(visit, selection.model, missing)
         above = [row(*_choices(visit, selection), name="choices"), refused, *download]
     if "example" not in state and any(name in state for name in RUN):
         return _without_numbers(visit, selection, above)
@@ -59,16 +66,16 @@ def _live(visit: Visit, model: Model) -> Screen:
         visit.report(t("models.waiting", count=ahead) if ahead else t("models.running"), 0)
 
     take_text(visit, model)
-    selection = read_selection(state, t.lang, [])
-    if refusal(model, selection.text):  # put the refused text in the field to be corrected
+    selection = selected(visit)
+    if model.refusal(selection.text):  # put the refused text in the field to be corrected
         state.setdefault("typed", selection.text)
-        selection = replace(selection, text=Translator("en")("models.sentence"), generated=())
+        selection = replace(selection, text=FALLBACK, generated=())
     problems: list[InputError] = []
     selection, view, asked = passing(selection, state, model, problems)
     # Only a new link's problems are shown, since a shorter text may simply lack the row.
     is_new = "heard" not in state
     visit.problems.extend(problems if is_new else [])
-    run = passes.run(asked, waiting)
+    run = visit.models.run(asked, waiting)
     selection = opening_head(selection, state, run)
     link = spell_selection(selection)
     forget(state, *RUN)
@@ -81,8 +88,8 @@ def _live(visit: Visit, model: Model) -> Screen:
 
     sentence, chances = head_of(run, selection, model), panels.compared_chances(asked, t, waiting)
     shown = [
-        row(*_choices(visit, selection), experiment.offer(selection, model, t), name="choices"),
-        problem(refusal(model, state["typed"]) if "typed" in state else None, t),
+        row(*_choices(visit, selection), experiment.offer(selection, model, visit), name="choices"),
+        problem(model.refusal(state["typed"]) if "typed" in state else None, t),
         experiment.guide(asked, t, waiting) if selection.experiment else None,
         panels.overview(ranking, selection, model, run, chances, t),
         panels.toolbar(selection, model, run, chances, t),
@@ -126,16 +133,18 @@ def _recordings(name: str | None, t: Translator) -> Shown:
     return row(picker, name="open_head")
 
 
-def _download(visit: Visit, name: str) -> list[Shown]:
-    t, missing = visit.t, visit.models.to_download(name, 0)
+def _download(visit: Visit, name: str, missing: Missing | None) -> list[Shown]:
+    t = visit.t
     if not missing:
         return [Button("run", t("models.run"), style="primary")]
-    size = missing.megabytes
+    size = missing.megabytes and math.ceil(missing.megabytes)
     if missing.done is not None:
         arrived = t("models.progress", done=missing.done, size=size or "?")
         share = min(missing.done / size, 1.0) if size else 0.0
         progress = Progress(t("models.queued") if missing.is_queued else arrived, share)
         return [progress, Button("cancel", t("models.cancel"))]
+    forget(visit.state, "download")
+    about = t("models.download_about" if visit.models.on_server else "models.download_here")
     label = t("models.download" if size else "models.download_unsized", model=name, size=size)
     refused = problem(with_short_name(missing.error), t) if missing.error else None
-    return [refused, prose(t("models.download_about")), Button("download", label, style="primary")]
+    return [refused, prose(about), Button("download", label, style="primary")]

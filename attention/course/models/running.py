@@ -16,15 +16,6 @@ from attention.sentence.sentence import Sentence
 from attention.sentence.settings import SIZED, Settings, View
 
 
-def refusal(model: Model, text: str) -> InputError | None:
-    """Why the model does not take this text from a visitor, if it does not."""
-    try:
-        model.checked_ids(text)
-    except InputError as error:
-        return error
-    return None
-
-
 def passing(
     selection: Selection, link: Mapping[str, str], model: Model, problems: list[InputError]
 ) -> tuple[Selection, View, Pass]:
@@ -62,13 +53,13 @@ def head_of(run: Run, selection: Selection, model: Model) -> Sentence:
 def linked_head(link: Mapping[str, str], lang: str) -> tuple[Sentence, View]:
     """The head that a slide's link names. A slide refuses bad values, where the page would use defaults."""
     problems: list[InputError] = []
-    selection = read_selection(link, lang, problems)
+    selection = read_selection(link, lang, problems, list(offered.offered()))
     if not offered.offered():
         raise InputError("model_none_offered")
     if not selection.model:
         raise InputError("bad_value", name="model", value=excerpt(link["model"]))
     model = offered.shared_model(offered.offered()[selection.model])
-    if error := refusal(model, selection.text):
+    if error := model.refusal(selection.text):
         raise error
     selection, view, asked = passing(selection, link, model, problems)
     if problems:

@@ -31,8 +31,13 @@ class Selection:
     experiment: bool = False  # the induction experiment is open
 
 
-def read_selection(link: Mapping[str, str], lang: str, problems: list[InputError]) -> Selection:
-    """The selection that a link names. A bad value is left out, and its error is added to `problems`."""
+def read_selection(
+    link: Mapping[str, str], lang: str, problems: list[InputError], models: Sequence[str]
+) -> Selection:
+    """The selection that a link names, where `models` are offered.
+
+    A bad value is left out, and its error is added to `problems`.
+    """
 
     def one_of(name: str, choices: Sequence[Any], fallback: Any) -> Any:
         try:
@@ -50,9 +55,9 @@ def read_selection(link: Mapping[str, str], lang: str, problems: list[InputError
 
     whole, off = one_of("whole", SWITCH, False), numbers("off")
     experiment = bool(one_of("experiment", [EXPERIMENT], "")) and not whole
-    usual = offered.usual_model("en" if experiment else lang)  # the experiment's words are English
+    usual = offered.usual_model("en" if experiment else lang, models)  # the experiment's words are English
     return Selection(
-        model=offered.offered_name(link.get("model") or usual, offered.offered()),
+        model=offered.offered_name(link.get("model") or usual, models),
         text=link.get("text", induction.WORDS if experiment else Translator(lang)("models.sentence")),
         layer=one_of("layer", range(1000), 0),
         head=one_of("head", range(1000), 0),

@@ -6,25 +6,33 @@ from dataclasses import replace
 import numpy as np
 
 from attention.base.errors import InputError
-from attention.course.models.running import passing, refusal
-from attention.course.models.selection import EXPERIMENT, read_selection, spell_heads
+from attention.base.i18n import Translator
+from attention.course.models.running import passing
+from attention.course.models.selection import EXPERIMENT, Selection, read_selection, spell_heads
 from attention.course.screen import Visit
 from attention.course.state import forget
-from attention.pretrained import induction, offered, passes
+from attention.pretrained import induction, passes
 from attention.pretrained.model import Model
+from attention.pretrained.supply import Missing
 from attention.sentence.links import OWN
 from attention.sentence.settings import CHOICES
 
 # In a link, any of these asks for a run.
 RUN = ("model", "text", "layer", "head", "whole", "generated", "off", "experiment")
 RANKING = ("habit", "query", "key")
+FALLBACK = Translator("en")("models.sentence")  # is shown while the visitor's own text is refused
 
 
-def ready_model(visit: Visit, name: str) -> Model | None:
-    """The model, or None unless it is offered and already downloaded."""
-    if name not in visit.models.names() or visit.models.to_download(name, 0):
-        return None
-    return offered.shared_model(offered.offered()[name])
+def selected(visit: Visit) -> Selection:
+    return read_selection(visit.state, visit.t.lang, [], visit.models.names())
+
+
+def whole_model(visit: Visit, name: str) -> Model | Missing:
+    """An offered model, ready for the text on screen and for one that has just been typed."""
+    text = selected(visit).text
+    return visit.models.whole(
+        name, [text, visit.state.get("typed", text), FALLBACK], "download" in visit.state
+    )
 
 
 def arrive(visit: Visit, link: Mapping[str, str]) -> None:
@@ -36,12 +44,12 @@ def arrive(visit: Visit, link: Mapping[str, str]) -> None:
         visit.problems.append(InputError("link_without_input"))
     if link.get("model"):
         forget(state, "example")  # a recording is not that model's run
-    if read_selection(link, visit.t.lang, visit.problems).experiment:
+    if read_selection(link, visit.t.lang, visit.problems, visit.models.names()).experiment:
         state.setdefault("habit", "induction")
 
 
 def step(visit: Visit, name: str, value: str) -> None:
-    state, selection = visit.state, read_selection(visit.state, visit.t.lang, [])
+    state, selection = visit.state, selected(visit)
     if name in (*CHOICES, *RANKING):
         state[name] = value
         return
@@ -62,7 +70,7 @@ def step(visit: Visit, name: str, value: str) -> None:
         case ["open"]:
             state["layer"], _, state["head"] = value.partition(".")
         case ["off", _, _]:
-            head = set(read_selection({"off": name.removeprefix("off.")}, visit.t.lang, []).off)
+            head = set(read_selection({"off": name.removeprefix("off.")}, visit.t.lang, [], []).off)
             state["off"] = spell_heads(
                 sorted(set(selection.off) | head if value == "1" else set(selection.off) - head)
             )
@@ -79,12 +87,16 @@ def step(visit: Visit, name: str, value: str) -> None:
             forget(state, "experiment", "off")
         case ["shorten"]:
             state["generated"] = ".".join(map(str, selection.generated[:-1]))
-        case ["download"] if selection.model:
+        case ["download" | "run"] if selection.model:
             visit.models.start(selection.model)
+            state["download"] = "1"
         case ["cancel"] if selection.model:
             visit.models.cancel(selection.model)
+            forget(state, "download")
+    if state["model"] not in visit.models.names():
+        return
     try:
-        if model := ready_model(visit, state["model"]):
+        if isinstance(model := whole_model(visit, state["model"]), Model):
             _with_model(visit, model, name)
     except InputError:
         pass  # the screen meets the same refusal, and shows it
@@ -93,7 +105,7 @@ def step(visit: Visit, name: str, value: str) -> None:
 def take_text(visit: Visit, model: Model) -> None:
     """What was typed becomes the text once a model accepts it."""
     state = visit.state
-    if "typed" in state and not refusal(model, state["typed"]):
+    if "typed" in state and not model.refusal(state["typed"]):
         if state["typed"] != state.get("text"):
             forget(state, "generated")
         state["text"] = state.pop("typed")
@@ -103,7 +115,7 @@ def _with_model(visit: Visit, model: Model, name: str) -> None:
     take_text(visit, model)
     if name not in ("generate", "random"):
         return
-    selection, _, asked = passing(read_selection(visit.state, visit.t.lang, []), visit.state, model, [])
+    selection, _, asked = passing(selected(visit), visit.state, model, [])
     if name == "generate" and model.generates and len(asked.ids) < model.token_limit:
         likeliest = int(passes.next_chances(asked).argmax())
         visit.state["generated"] = ".".join(map(str, (*selection.generated, likeliest)))

@@ -119,7 +119,7 @@ def _placed(typed: str, shape: Shape, i: int, j: int) -> tuple[Grid, int, int]:
     """The cells in `typed`, and where they begin. A whole answer or a whole row may be put in any cell."""
     if table := whole_table(typed, shape):
         return _written(table, shape), 0, 0
-    readings = readings_of(typed)
+    readings = list(readings_of(typed))
     for reading in reversed(readings):  # in a part of the answer, decimal commas are the likelier
         rows, columns = reading.values.shape
         left = 0 if columns == shape[1] else j

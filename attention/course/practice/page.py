@@ -1,4 +1,7 @@
-"""Which exercise or tool is open. The state is the link's parameters, and all that was entered on any."""
+"""Which exercise or tool is open. The state is the link's parameters, and all that was entered on any.
+
+So that a question shows before Python has come, web/hosts/steps.js mirrors how an exercise is opened.
+"""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -52,10 +55,7 @@ def _open(visit: Visit, place: Mapping[str, str]) -> None:
 
 
 def _remember_variant(visit: Visit) -> None:
-    """Note the open variant.
-
-    An untouched variant 0 is not noted, so that the site's precomputed replies still fit the state.
-    """
+    """Note the open variant, unless it is variant 0 and untouched."""
     if _chosen(visit) not in EXERCISES:
         return
     work = _work(visit)

@@ -1,11 +1,14 @@
 """A site's packed model, for a visitor's browser. Python names the files; web/python/model.js brings them."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 from attention.base.errors import InputError
+from attention.pretrained.model import Model
 from attention.pretrained.packed.manifest import File, Manifest
 from attention.pretrained.packed.reader import PackedModel
-from attention.pretrained.run import Head
+from attention.pretrained.passes import Pass, Waiting
+from attention.pretrained.run import Head, Run
 from attention.pretrained.supply import Found, Missing, readable
 
 
@@ -29,7 +32,10 @@ class InBrowser:
         if manifest:
             self.model = PackedModel(manifest, self.arrived.pop)
             # Flipping a switch may ask for the same head again.
-            self.run = lru_cache(maxsize=16)(self.model.head)
+            self._head = lru_cache(maxsize=16)(self.model.head)
+        self._run = lru_cache(maxsize=2)(
+            lambda asked: asked.model.run_ids(asked.ids, asked.settings, asked.off)
+        )
 
     def names(self) -> list[str]:
         return [self.usual] if self.usual else []
@@ -49,15 +55,33 @@ class InBrowser:
         pass
 
     def head(self, name: str, text: str, head: Head, may_download: bool) -> Found | Missing:
-        files = self._fixed(head[0])
+        if missing := self._ask_for([text], head[0], may_download):
+            return missing
+        sentence = readable(self._head(text, *head))
+        return Found(sentence, self.model.shape, self.model.special_tokens, "none")  # it is a BERT
+
+    def whole(self, name: str, texts: Sequence[str], may_download: bool) -> Model | Missing:
+        last = self.model.shape[0] - 1
+        if self.model.manifest.tokenizer.name in self.received:
+            texts = [text for text in texts if self.model.accepts(text)]
+        if missing := self._ask_for(texts, last, may_download):
+            return missing
+        return self.model.model_for(texts, last)
+
+    def run(self, asked: Pass, waiting: Waiting) -> Run:
+        return self._run(asked)
+
+    def _ask_for(self, texts: Sequence[str], layer: int, may_download: bool) -> Missing | None:
+        """Note the files that these texts still need, up to this layer. None if all have arrived."""
+        files = self._fixed(layer)
         # The tokenizer is needed to know which shards to fetch.
         if self.model.manifest.tokenizer not in files:
-            files = [file for file in self.model.needs(text, head[0]) if file.name not in self.received]
+            needed = dict.fromkeys(file for text in texts for file in self.model.needs(text, layer))
+            files = [file for file in needed if file.name not in self.received]
         if self.has_failed or may_download:
             self.error = InputError("packed_failed") if self.has_failed else None
         if not files:
-            sentence = readable(self.run(text, *head))
-            return Found(sentence, self.model.shape, self.model.special_tokens, "none")  # it is a BERT
+            return None
         if self.has_failed:
             return Missing(self._most(files), None, self.error)
         self.wanted, self.may_download = files, may_download

@@ -3,7 +3,7 @@
 import json
 import math
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -62,6 +62,9 @@ class PackedModel:
     def special_tokens(self) -> frozenset[str]:
         return self._with_tokenizer().special_tokens
 
+    def accepts(self, text: str) -> bool:
+        return not self._with_tokenizer().refusal(text)
+
     def needs(self, text: str, layer: int) -> list[File]:
         """The files that `head` would still fetch. This fetches the tokenizer, to find the shards."""
         shards = map(self.manifest.shard, self._missing_shards(text, layer, 0))
@@ -69,13 +72,17 @@ class PackedModel:
 
     def head(self, text: str, layer: int, head: int) -> Sentence:
         """One head's tokens, Q, K and V, as `Model.head` gives them."""
-        for index in self._missing_shards(text, layer, head):
+        return self.model_for([text], layer, head).head(text, layer, head)
+
+    def model_for(self, texts: Sequence[str], layer: int, head: int = 0) -> Model:
+        """The model, with all that it needs to run these texts up to this layer's heads."""
+        for index in sorted({i for text in texts for i in self._missing_shards(text, layer, head)}):
             numbers = np.frombuffer(self._whole(self.manifest.shard(index)), NUMBER)
             self._table.shards[index] = numbers.reshape(-1, self.manifest.config["hidden_size"])
         while self._layers <= layer:
             self._tensors |= self._read_layer(self._layers)
             self._layers += 1
-        return self._with_tokenizer().head(text, layer, head)
+        return self._with_tokenizer()
 
     def _missing_shards(self, text: str, layer: int, head: int) -> list[int]:
         """The shards still needed for this text.
@@ -93,8 +100,8 @@ class PackedModel:
                 rules = json.loads(zlib.decompress(self._whole(self.manifest.tokenizer)))
             except zlib.error:
                 raise InputError("packed_cut", file=self.manifest.tokenizer.name) from None
-            vocabulary = plain_vocabulary(rules)
-            self._model = Model(self.manifest.name, bert, self.manifest.config, self._tensors, vocabulary)
+            name, config, vocabulary = self.manifest.name, self.manifest.config, plain_vocabulary(rules)
+            self._model = Model(name, bert, config, self._tensors, vocabulary, ends_at_heads=True)
         return self._model
 
     def _read_layer(self, layer: int) -> dict[str, Floats]:

@@ -2,31 +2,11 @@
 /** @import { Outcome } from "./runner.js" */
 /** @import { Block, Kind } from "./types.js" */
 import { button, fill, h, save, write } from "../board/dom.js";
+import { draft, earlierDrafts, keepDraft, keepEarlierDrafts } from "./drafts.js";
 import { openEditor } from "./editor.js";
-import { hasUnsaved, store, stored } from "./local.js";
+import { hasUnsaved } from "./local.js";
 import { released } from "./press.js";
 import { runner } from "./runner.js";
-
-/**
- * The student's code, or null while it is the starter, which follows the language.
- * @param {string} task
- */
-const draft = (task) => stored(`code ${task}`);
-
-/**
- * Code is no part of the page's state, because that goes into requests and links.
- * @param {string} task
- * @param {string | null} code
- */
-function keepDraft(task, code) {
-  store(`code ${task}`, code);
-  if (hasUnsaved("code ")) addEventListener("beforeunload", askFirst);
-}
-
-/** @param {Event} event */
-function askFirst(event) {
-  if (hasUnsaved("code ")) event.preventDefault();
-}
 
 /** @param {string} className */
 const line = (className) => h("p", { className, role: "status" });
@@ -40,9 +20,6 @@ export function lab(first, context) {
   let editor;
   /** @type {(Outcome & {code: string}) | undefined} */
   let outcome;
-  const aside = `${task} aside`; // the key of the drafts that "Start again" set aside, latest first
-  /** @returns {string[]} */
-  const takenDrafts = () => JSON.parse(draft(aside) ?? "[]");
   let [phase, trouble] = ["", ""];
   const code = () => draft(task) ?? block.starter;
 
@@ -107,17 +84,18 @@ export function lab(first, context) {
   }
 
   function reset() {
-    if (draft(task) === null) return;
-    keepDraft(aside, JSON.stringify([draft(task), ...takenDrafts()]));
+    const taken = draft(task);
+    if (taken === null) return;
+    keepEarlierDrafts(task, [taken, ...earlierDrafts(task)]);
     keepDraft(task, null);
     draw();
   }
 
   /** The code in the editor joins the end of the list, so repeated presses go round all the drafts. */
   function restore() {
-    const [latest = null, ...others] = [...takenDrafts(), draft(task)].filter((text) => text !== null);
+    const [latest = null, ...others] = [...earlierDrafts(task), draft(task)].filter((text) => text !== null);
     keepDraft(task, latest);
-    keepDraft(aside, others.length ? JSON.stringify(others) : null);
+    keepEarlierDrafts(task, others);
     draw();
     if (!others.length) buttons.reset.focus(); // this button has just gone
   }
@@ -136,7 +114,7 @@ export function lab(first, context) {
     for (const name of /** @type {const} */ (["run", "stop", "save", "reset", "restore"]))
       write(buttons[name], words[name]);
     for (const name of /** @type {const} */ (["indent", "outdent"])) buttons[name].ariaLabel = words[name];
-    buttons.restore.hidden = draft(aside) === null;
+    buttons.restore.hidden = !earlierDrafts(task).length;
     // Unlike `disabled`, this keeps the keyboard's focus.
     buttons.run.ariaDisabled = String(Boolean(phase || trouble));
     buttons.stop.ariaDisabled = String(!phase);
@@ -161,6 +139,7 @@ export function lab(first, context) {
       editor = await openEditor(top + runtime.editor, frame, owner).catch(() => undefined);
       editor?.textarea.setAttribute("aria-describedby", keys.id);
       trouble = editor ? "" : "no_editor";
+      if (editor && !Reflect.get(navigator, "connection")?.saveData) python?.warmUp();
     }
     draw();
   }

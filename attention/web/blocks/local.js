@@ -31,6 +31,21 @@ export function store(key, text) {
 }
 
 /**
+ * The rest of each key that begins with `start`.
+ * @param {string} start
+ */
+export function storedUnder(start) {
+  const keys = [...unsaved.keys()];
+  try {
+    keys.push(...Object.keys(localStorage).flatMap((key) => (key.startsWith(PREFIX) ? key.slice(PREFIX.length) : [])));
+  } catch {}
+  return [...new Set(keys)]
+    .filter((key) => key.startsWith(start) && stored(key) !== null)
+    .map((key) => key.slice(start.length))
+    .sort();
+}
+
+/**
  * Would closing the page lose a text whose key begins with `start`?
  * @param {string} start
  */

@@ -3,6 +3,7 @@
 /** @import { Block, Context, Drawn, Kind } from "./types.js" */
 import { fill, h, write } from "../board/dom.js";
 import { copier } from "../board/share.js";
+import { backup } from "./backup.js";
 import { choice, download, link, numeral, push, quietValue, switcher, undo } from "./controls.js";
 import { presentation } from "./deck.js";
 import { cells, field, upload } from "./fields.js";
@@ -109,6 +110,7 @@ const KINDS = {
   Link: link,
   Done: done,
   Tally: tally,
+  Backup: backup,
   Download: download,
   Progress: progress,
   Group: group,

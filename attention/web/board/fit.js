@@ -94,6 +94,12 @@ export function fitHeatmap(plot, { data, layout, cells }, room) {
   const y = labelsOf(plot.rows, tall, 0.4 * room.width);
   const down = Math.min(tall / rows, Math.max(across * 0.9, (LINE * rowSize * y.tickvals.length) / rows));
 
+  // The axes' titles are the first to go where the room is short.
+  const isCut = widest([plot.yTitle ?? ""], family) * titleSize(room) > Math.max(tall, room.height - top) + 8;
+  if (isCut) return fitHeatmap({ ...plot, yTitle: "" }, { data, layout, cells }, room);
+  if (plot.xTitle && top + tall + 4 > room.height)
+    return fitHeatmap({ ...plot, xTitle: "" }, { data, layout, cells }, room);
+
   const note = {
     xref: "paper",
     yref: "paper",

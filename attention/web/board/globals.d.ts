@@ -1,4 +1,4 @@
-// The part of plotly.js that the scripts use. It is loaded before them, as a classic script.
+// The part of plotly.js that the scripts use.
 declare const Plotly: {
   react(element: HTMLElement, data: object[], layout: object, config: object): Promise<unknown>;
   purge(element: HTMLElement): void;

@@ -5,6 +5,7 @@ import { widest } from "./fit.js";
 import { figureOf, forPlotly, ticksOf } from "./heatmap.js";
 import { clamp } from "./numbers.js";
 import { heatmapsOf } from "./picture.js";
+import { imageOf } from "./plotly.js";
 import { STAGES } from "./stages.js";
 import { isShown } from "./view.js";
 import { describe } from "./words.js";
@@ -22,7 +23,7 @@ const WORD = /\p{Script=Han}\p{P}*\s*|[^\s\p{Script=Han}]{1,16}\s*/gu; // Chines
 export async function savePoster(sides, format) {
   const figure = posterOf(sides);
   const { width, height } = figure.layout;
-  const picture = await Plotly.toImage(figure, { format, width, height, scale: format === "png" ? 2 : 1 });
+  const picture = await imageOf(figure, { format, width, height, scale: format === "png" ? 2 : 1 });
   save(`attention-${sides[0].view.stage}.${format}`, picture);
 }
 

@@ -6,6 +6,7 @@ import { fitChart } from "./fit.js";
 import { drawFlanks, flanked, lightFlanks } from "./flanks.js";
 import { cellText, figureOf, kindsOf, MOST_NUMBERS, scaleOf } from "./heatmap.js";
 import { precise, range, short } from "./numbers.js";
+import { clearFigure, drawFigure } from "./plotly.js";
 
 const [PAGE_FLOOR, ROOM_FLOOR] = [10, 16]; // px: the least text in a figure, at arm's length and on a projector
 
@@ -67,7 +68,7 @@ export class Panel {
     this.shown = { plot, box };
     this.frame.style.width = `${layout.width}px`;
     this.plot.style.height = `${layout.height}px`;
-    Plotly.react(this.plot, data, layout, { staticPlot: true, displayModeBar: false });
+    drawFigure(this.plot, data, layout, { staticPlot: true, displayModeBar: false });
     const grid = `grid-template: repeat(${box.rows}, ${box.down}px) / repeat(${box.columns}, ${box.across}px)`;
     this.numbers.style.cssText = `left: ${box.left}px; top: ${box.top}px; font-size: ${numberSize}px; ${grid}`;
     /** @param {import("./types.js").Cell} cell */
@@ -90,7 +91,7 @@ export class Panel {
     this.plot.style.height = `${layout.height}px`;
     fill(this.legend);
     fill(this.numbers);
-    Plotly.react(this.plot, data, layout, { staticPlot: false, displayModeBar: false });
+    drawFigure(this.plot, data, layout, { staticPlot: false, displayModeBar: false });
   }
 
   /**
@@ -193,7 +194,7 @@ export class Panel {
   }
 
   close() {
-    Plotly.purge(this.plot);
+    clearFigure(this.plot);
     this.element.remove();
   }
 }

@@ -3,6 +3,7 @@
 import { fill, h, write } from "./dom.js";
 import { number } from "./numbers.js";
 import { keepPanels, Panel, penOf, watch } from "./panel.js";
+import { clearFigure } from "./plotly.js";
 import { decode } from "./tables.js";
 
 /**
@@ -45,6 +46,7 @@ export function received(panel) {
 function sketch(panel, { drawing, widest }, { width, height }) {
   panel.frame.style.width = `${Math.min(width, widest * height)}px`;
   panel.plot.style.height = `${Math.min(width, height)}px`;
+  clearFigure(panel.plot);
   panel.plot.innerHTML = drawing;
 }
 

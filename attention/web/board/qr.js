@@ -15,7 +15,7 @@ export const isQrOpen = () => Boolean(document.querySelector("dialog[open]"));
  * @param {(want: string) => Promise<string | undefined>} ask For the picture, which Python draws.
  */
 export async function showQr(parent, t, link, ask) {
-  const content = h("div", {}, t("board.waiting"));
+  const content = h("div", {}, h("label", {}, t("board.waiting"), " ", h("progress")));
   const dialog = h("dialog", { className: "ae-dialog", "aria-label": t("present.qr") }, content);
   dialog.append(button(t("board.dismiss"), () => dialog.close()));
   dialog.onclick = ({ target }) => target === dialog && dialog.close();

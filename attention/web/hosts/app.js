@@ -298,9 +298,10 @@ export class App {
   /**
    * Show what the host is doing. An empty label clears it.
    * @param {string} label
-   * @param {number} [share]
+   * @param {number} [share] With 0, the bar only shows that something goes on.
    */
   report(label, share) {
-    fill(this.status, label, Boolean(label && share) && h("progress", { value: share }));
+    const bar = label && share !== undefined && h("progress", { ariaLabel: label, ...(share && { value: share }) });
+    fill(this.status, label, bar);
   }
 }

@@ -14,3 +14,6 @@ declare const APP: {
   styles: string;
   words: Record<string, Record<string, string>>;
 };
+
+// What site/offline.py puts before service_worker.js. `sizes` has every file, in bytes.
+declare const SAVED: { release: string; sizes: Record<string, number> };

@@ -3,14 +3,14 @@
 /** @import { Block, Context } from "../blocks/types.js" */
 import { Deck, find, fitSlide, roomy } from "../blocks/deck.js";
 import { renderer } from "../blocks/renderer.js";
-import { Session } from "../blocks/session.js";
+import { changed, Session } from "../blocks/session.js";
 import { Board } from "../board/board.js";
 import { button, h } from "../board/dom.js";
 import { showQr } from "../board/qr.js";
 import { bytesOf, decode, mapValues } from "../board/tables.js";
 import { translator } from "../board/words.js";
 import { Python } from "../python/python.js";
-import { lookUp } from "./precomputed.js";
+import { lookUp, unpooled } from "./precomputed.js";
 import { start } from "./standalone.js";
 
 /**
@@ -23,7 +23,7 @@ import { start } from "./standalone.js";
  * @property {Record<string, Experiment>} experiments
  * @property {{top: string, runtime: import("../python/python.js").Runtime | null} | null} site If it is on one.
  *
- * @typedef {{state: Record<string, string>, answers: import("./precomputed.js").Precomputed[]}} Experiment
+ * @typedef {{state: Record<string, string>, replies: import("./precomputed.js").Pooled}} Experiment
  */
 
 const HANDOUT_HEIGHT = 620; // px
@@ -62,7 +62,7 @@ function slideBoard(slide, { payload, view: written }, tables, t) {
  * @param {Experiment} experiment
  * @param {Context["t"]} t
  */
-function slideExperiment(slide, { state, answers }, t) {
+function slideExperiment(slide, { state, replies }, t) {
   const content = find(".ae-place", slide).appendChild(h("div", { className: "ae-group ae-stack" }));
   /** @type {Block[]} */
   let blocks = [];
@@ -71,7 +71,8 @@ function slideExperiment(slide, { state, answers }, t) {
     fitSlide(slide);
   }
   /** @type {import("../blocks/types.js").Ask} */
-  const ask = async (request) => lookUp(request, { place: [], usual: {} }, answers) ?? {};
+  const ask = async (request) =>
+    lookUp(request, { state: changed(request.state, Object.fromEntries(request.steps)) }, replies) ?? {};
   const session = new Session({ page: "learn", state, pending: [], typing: {} }, t.lang, ask, {
     entered: () => queueMicrotask(draw),
     answered: (reply) => {
@@ -82,7 +83,7 @@ function slideExperiment(slide, { state, answers }, t) {
   /** @type {Context} */
   const context = { session, t, renderer: (parent) => renderer(parent, context), href: () => "", follow() {} };
   const screen = renderer(content, context);
-  blocks = answers[0].blocks ?? [];
+  blocks = unpooled(replies.answers[0].blocks, replies.pool);
   session.outdated = false;
   return { draw, conceal: () => session.act("answer", "0", "quiet") };
 }

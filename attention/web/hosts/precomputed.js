@@ -1,39 +1,30 @@
-// The host that needs no Python: it looks a request up among the replies that course/precomputed.py worked out.
-/** @import { Block, Changes, Reply, Request, State } from "../blocks/types.js" */
-import { changed, isLink } from "../blocks/session.js";
+// Finds the reply for a state among those that course/precomputed.py worked out.
+/** @import { Block, Reply, Request, State } from "../blocks/types.js" */
+import { mapValues } from "../board/tables.js";
 
 /**
- * @typedef {Reply & {lang: string, when: State, state?: State, quiet: string[]}} Precomputed
+ * @typedef {object} Condition
+ * @property {string} lang
+ * @property {State} when The state that the reply is for.
+ * @property {State} [usual] The values that a name has where the state leaves it out.
+ * @property {string[]} quiet The names whose values change nothing in the reply.
+ * @property {State} [state] What Python adds to that state.
  *
- * @typedef {object} Spelling How one page reads a link.
- * @property {string[]} place The names that go back to their defaults where a link is silent.
- * @property {State} usual A name with this value is as good as absent.
- * @property {Record<string, string>} [first] The example for a link that names none, by language.
- * @property {Record<string, Record<string, Changes>>} [steps] By name and value, those that do more than set it.
+ * @typedef {Reply & Condition} Precomputed
+ * @typedef {{answers: Precomputed[], pool: unknown[]}} Pooled In the blocks, {"": 7} stands for `pool[7]`.
  */
 
 /**
- * @param {State} state
- * @param {string[]} names
+ * @param {any} value
+ * @param {unknown[]} pool
+ * @returns {any}
  */
-const without = (state, names) => changed(state, Object.fromEntries(names.map((name) => [name, null])));
-
-/**
- * The state after a request's steps. This is exact for the states that have a precomputed reply, and any other goes to
- * Python.
- * @param {Request} request
- * @param {Spelling} spelling
- */
-export function stateAfter({ state, steps, lang }, { place, first, steps: special }) {
-  let after = state;
-  for (const [name, value] of steps) {
-    const link = isLink({ name }) && Object.fromEntries(new URLSearchParams(value));
-    if (link) after = { ...without(after, place), ...(first && { example: first[lang] }), ...link };
-    else after = changed(after, special?.[name]?.[value] ?? { [name]: value });
-    if (after.lang === lang) after = without(after, ["lang"]);
-    after = without(after, ["embed"]);
-  }
-  return after;
+export function unpooled(value, pool) {
+  if (Array.isArray(value)) return value.map((part) => unpooled(part, pool));
+  if (!value || typeof value !== "object") return value;
+  return typeof value[""] === "number"
+    ? unpooled(pool[value[""]], pool)
+    : mapValues(value, (part) => unpooled(part, pool));
 }
 
 /**
@@ -55,25 +46,22 @@ function isPlain(name, text, blocks) {
 
 /**
  * @param {Request} request
- * @param {Spelling} spelling
- * @param {Precomputed[]} answers
+ * @param {import("./steps.js").Reached} reached Where the request's steps lead.
+ * @param {Pooled} pooled
  * @returns {Reply | undefined}
  */
-export function lookUp(request, spelling, answers) {
-  const state = stateAfter(request, spelling);
-  /**
-   * @param {State} texts
-   * @param {string} name
-   */
-  const meant = (texts, name) => (texts[name] === spelling.usual[name] ? "" : (texts[name] ?? ""));
+export function lookUp(request, { state, shown = state, usual: everywhere }, { answers, pool }) {
   /** @param {Precomputed} precomputed */
-  const fits = ({ lang, when, quiet, blocks = [] }) =>
-    lang === request.lang &&
-    Object.keys({ ...when, ...state }).every((name) =>
-      quiet.includes(name) ? isPlain(name, state[name], blocks) : meant(when, name) === meant(state, name),
-    );
+  function fits({ lang, when, usual, quiet }) {
+    const defaults = { ...everywhere, ...usual };
+    /** @param {string} name */
+    const agrees = (name) => (when[name] || defaults[name] || "") === (shown[name] || defaults[name] || "");
+    return lang === request.lang && Object.keys({ ...when, ...shown }).every((x) => quiet.includes(x) || agrees(x));
+  }
   const found = request.want || request.more ? undefined : answers.find(fits);
   if (!found) return undefined;
+  const blocks = unpooled(found.blocks, pool);
+  if (found.quiet.some((name) => name in shown && !isPlain(name, shown[name], blocks))) return undefined;
   const gone = Object.fromEntries(Object.keys(request.state).map((name) => [name, null]));
-  return { ...found, steps: [{ changes: { ...gone, ...found.state, ...state }, undoable: false }] };
+  return { ...found, blocks, steps: [{ changes: { ...gone, ...found.state, ...state }, undoable: false }] };
 }

@@ -3,6 +3,7 @@
 /** @import { Ask, Reply, Request } from "../blocks/types.js" */
 import { hasLightInk } from "../board/colours.js";
 import { h } from "../board/dom.js";
+import { loadPlotly } from "../board/plotly.js";
 import { App } from "./app.js";
 import { shortened } from "./storage.js";
 
@@ -11,22 +12,11 @@ import { shortened } from "./storage.js";
  * @typedef {{to: number, replies?: Record<string, Reply>, missing?: string[], progress?: [string, number]}} Message
  */
 
-const RETRY = 2000; // ms before plotly.js is asked for again
 const FULL = 8e6; // characters of long texts in one message; the server asks for any that did not fit
 // Streamlit's own bundle tells where the app is mounted, on any page and behind any sub-path.
 const [BASE] = /** @type {HTMLScriptElement} */ (document.querySelector('script[src*="static/js/"]')).src.split(
   "static/js/",
 );
-
-/**
- * @param {string} src
- * @returns {Promise<unknown>}
- */
-const load = (src) =>
-  new Promise((onload) => {
-    const onerror = () => setTimeout(() => onload(load(src)), RETRY);
-    document.head.append(h("script", { src, onload, onerror }));
-  });
 
 /**
  * Community Cloud shows the app in a frame, and follows these messages with its own address.
@@ -45,7 +35,7 @@ function start(inbox) {
   const { plotly, lab, pages, styles, words } = APP;
   document.head.append(h("style", {}, styles));
   history.pushState = history.replaceState = () => {}; // Streamlit would write its own stale copy of the address
-  const ready = load(BASE + plotly);
+  const ready = loadPlotly(BASE + plotly);
   /** @type {Map<string, {request: Request, resolve: (reply: Reply) => void}>} */
   const open = new Map();
   /**

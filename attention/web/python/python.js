@@ -5,6 +5,17 @@
  */
 /** @typedef {(label: string, share?: number) => void} Report */
 
+/**
+ * A worker's error event gives no reason, so ask the host.
+ * @param {string} address
+ */
+async function whyNotStarted(address) {
+  const response = await fetch(address).catch(() => undefined);
+  return response?.ok && response.headers.get("Content-Type")?.startsWith("text/plain")
+    ? "site.script_type"
+    : "site.cut";
+}
+
 export class Python {
   /**
    * @param {string} top The folder of its files.
@@ -17,7 +28,11 @@ export class Python {
     this.loading = loading;
     this.share = 0.01;
     this.isReady = false;
-    this.hasTried = false;
+    /**
+     * The pages that have been rehearsed.
+     * @type {Set<string>}
+     */
+    this.warmed = new Set();
     this.count = 0;
     /** @type {Worker | undefined} */
     this.worker = undefined;
@@ -25,9 +40,13 @@ export class Python {
     this.calls = new Map();
   }
 
-  /** Load Python in the background. A failure is reported only when Python is really needed. */
-  warmUp() {
-    if (!this.hasTried) this.call("ready", null).catch(() => {});
+  /**
+   * Load what this request's page needs, in the background. A failure is reported only when Python is really needed.
+   * @param {{page: string} & Record<string, unknown>} request
+   */
+  warmUp(request) {
+    if (!this.warmed.has(request.page)) this.call("rehearse", request).catch(() => {});
+    this.warmed.add(request.page);
   }
 
   /**
@@ -38,7 +57,6 @@ export class Python {
    * @returns {Promise<any>}
    */
   async call(name, argument, report) {
-    this.hasTried = true;
     this.worker ??= this.start();
     if (!this.isReady) this.loading(this.share);
     const id = this.count++;
@@ -50,8 +68,9 @@ export class Python {
     if (!this.runtime) throw new Error("site.not_built");
     if (location.protocol === "file:") throw new Error("site.on_disk");
     if (!("WebAssembly" in window && "DecompressionStream" in window)) throw new Error("site.old_browser");
-    const worker = new Worker(this.top + this.runtime.worker, { type: "module" });
-    worker.onerror = () => this.stop("site.cut");
+    const address = this.top + this.runtime.worker;
+    const worker = new Worker(address, { type: "module" });
+    worker.onerror = async () => this.stop(await whyNotStarted(address));
     worker.onmessage = ({ data }) => this.hear(data);
     worker.postMessage({ top: this.top, ...this.runtime });
     return worker;

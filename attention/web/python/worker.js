@@ -23,19 +23,26 @@ const orElse = (failure, attempt) =>
     throw error;
   });
 
-/** @param {Runtime & {top: string}} runtime */
-async function start({ top, files, lock: lockFileContents }) {
-  const total = [files.wasm, files.library, files.numpy, files.packages].reduce((sum, { size }) => sum + size, 0);
+/**
+ * A function that downloads one of `files`. All of them together fill the progress bar.
+ * @param {string} top
+ * @param {{name: string, size: number}[]} files
+ */
+function downloader(top, files) {
+  const total = files.reduce((sum, { size }) => sum + size, 0);
   let [done, told] = [0, 0];
-  /** @param {{name: string}} file */
-  const get = ({ name }) =>
+  return (/** @type {{name: string}} */ { name }) =>
     whole(top + name, (bytes) => {
       done += bytes / total;
       if (done - told < 0.01) return;
       told = done;
       postMessage({ share: DOWNLOADED * done });
     });
+}
 
+/** @param {Runtime & {top: string}} runtime */
+async function start({ top, files, lock: lockFileContents }) {
+  const get = downloader(top, [files.wasm, files.library, files.numpy, files.packages]);
   // Pyodide would wait for ever on a file that fails, so we download its files and hand them over complete.
   const [wasm, library, { loadPyodide }, glue] = await orElse("site.cut", () =>
     Promise.all([
@@ -61,34 +68,70 @@ async function start({ top, files, lock: lockFileContents }) {
       createPyodideModule: glue.default,
     });
     globalThis.fetch = usual;
-    for (const archive of await archives) pyodide.unpackArchive(archive, "zip", { extractDir: PACKAGES });
+    /** @param {ArrayBuffer} archive */
+    const unpack = (archive) => pyodide.unpackArchive(archive, "zip", { extractDir: PACKAGES });
+    for (const archive of await archives) unpack(archive);
     postMessage({ share: (1 + DOWNLOADED) / 2 });
     pyodide.runPython(`import sys; sys.path.insert(0, "${PACKAGES}")`);
+    const imports = pyodide.pyimport("late_imports");
+    imports.install(PACKAGES);
     const entry = pyodide.pyimport("attention.course.worker");
-    return { pyodide, entry, top, files, model: modelFiles(`${top}model/`, (name, data) => entry.receive(name, data)) };
+    const model = modelFiles(`${top}model/`, (name, data) => entry.receive(name, data));
+    return { pyodide, imports, entry, top, files, model, unpack };
   });
 }
 
+/** @typedef {Awaited<ReturnType<typeof start>>} Started */
+
 /**
- * @param {Awaited<ReturnType<typeof start>>} python
+ * The later parts that have been asked for: see site/late_imports.py.
+ * @type {Record<string, Promise<void>>}
+ */
+const brought = {};
+
+/**
+ * @param {Started} python
+ * @param {string[]} parts
+ */
+function bring({ top, files, unpack }, ...parts) {
+  const get = downloader(
+    top,
+    parts.map((part) => files[part]),
+  );
+  for (const part of parts) brought[part] ??= orElse("site.cut", () => get(files[part]).then(unzipped).then(unpack));
+  return Promise.all(parts.map((part) => brought[part]));
+}
+
+/**
+ * @param {Started} python
  * @param {{id: number, name: string, argument: any}} message
  */
-async function call({ pyodide, entry, top, files, model }, { id, name, argument }) {
+async function call(python, { id, name, argument }) {
+  const { pyodide, imports, entry, top, files, model } = python;
   /**
    * @param {string} label
    * @param {number} share
    */
   const report = (label, share) => postMessage({ id, progress: [label, share] });
-  if (name !== "answer") return JSON.parse(entry[name](JSON.stringify(argument), report));
+  /**
+   * @param {unknown} sent
+   * @returns {Promise<any>}
+   */
+  async function called(sent) {
+    const { result, part } = JSON.parse(imports.attempt(entry.call, name, JSON.stringify(sent), report));
+    return part ? bring(python, part).then(() => called(sent)) : result;
+  }
+
+  // A student's code may import anything, and must not spend its time limit on a download.
+  if (name.startsWith("lab_")) await bring(python, "pages", "rest");
+  if (name !== "answer") return called(argument);
   if (argument.want === "page") {
-    // A saved page embeds it; it comes from the browser's cache.
-    const plotly = await whole(top + files.plotly.name, () => {});
+    // A saved page embeds the scripts and plotly.js, which comes from the browser's cache.
+    const [plotly] = await Promise.all([whole(top + files.plotly.name, () => {}), bring(python, "rest")]);
     pyodide.FS.writeFile(`${PACKAGES}/plotly/package_data/plotly.min.js`, new Uint8Array(plotly));
   }
   for (;;) {
-    const { reply, wanted } = JSON.parse(
-      entry.answer(JSON.stringify({ request: argument, ...model.status() }), report),
-    );
+    const { reply, wanted } = await called({ request: argument, ...model.status() });
     if (!(await model.bring(wanted))) return reply;
   }
 }

@@ -1,6 +1,7 @@
 import re
 
 import pytest
+from filelock import FileLock
 
 from attention.cli import main
 from benchmarks.harness import new_page
@@ -11,16 +12,21 @@ WORKFLOW = (ROOT / ".github" / "workflows" / "pages.yml").read_text("utf-8")
 
 
 @pytest.fixture(scope="session")
-def site_folder(tmp_path_factory):
+def site_folder(tmp_path_factory, worker_id):
     """As the Pages workflow builds it, with its model."""
     need_network()
     command, *arguments = re.findall(r"- run: (.*)", WORKFLOW)[-1].split()
     assert command == "attention-explorer"
-    place = tmp_path_factory.mktemp("host")
-    with pytest.MonkeyPatch.context() as patch:
+    place = tmp_path_factory.getbasetemp()
+    place = (
+        place.parent if worker_id != "master" else place
+    ) / "host"  # all of pytest's processes share one build
+    folder = place / re.search(r"path: (.*)", WORKFLOW)[1]
+    place.mkdir(exist_ok=True)
+    with FileLock(place / "lock"), pytest.MonkeyPatch.context() as patch:
         patch.chdir(place)
-        assert main(arguments) == 0
-    return place / re.search(r"path: (.*)", WORKFLOW)[1]
+        assert (folder / "release.txt").exists() or main(arguments) == 0
+    return folder
 
 
 @pytest.fixture

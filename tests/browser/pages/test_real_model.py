@@ -115,3 +115,25 @@ def test_on_the_site_a_download_waits_for_its_click_and_can_be_cancelled_and_ret
     assert not host.megabytes("layer-3")
     enter(page, "text", "word " * 200)
     expect(error(page)).to_contain_text("128")
+
+
+def test_the_sites_models_page_ranks_every_head_and_switches_one_off(bare, site):
+    page = bare(f"{site}models/?text={SENTENCES[0]}&layer=8&head=8&lang=en")
+    press(page, "Download")
+    weights = theirs(SENTENCES[0])
+    expect(cells(page)).to_have_count(weights[8, 8].size, timeout=120_000)
+    assert_allclose(
+        np.array(cells(page).all_inner_texts(), float), weights[8, 8].ravel(), rtol=0, atol=0.0101
+    )
+
+    page.goto(
+        f"{site}models/?text={SENTENCES[0]}&habit=pair&query=5&key=2&lang=en"
+    )  # it needs no second download
+    layer, head = np.unravel_index(weights[:, :, 5, 2].argmax(), weights.shape[:2])
+    expect(page.locator("[data-group=ranked]").first).to_contain_text(
+        EN("models.which", layer=layer, head=head)
+    )
+    page.locator("[data-group=ranked]").first.get_by_role("checkbox").click()
+    expect_link(page, off=f"{layer}.{head}")
+    enter(page, "text", SENTENCES[2])
+    expect(cells(page)).to_have_count(theirs(SENTENCES[2])[0, 0].size)

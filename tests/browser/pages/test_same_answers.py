@@ -1,6 +1,10 @@
-"""One list of requests gives the same answers natively and in Pyodide."""
+"""The same requests get the same answers natively, in Pyodide, and from the site's precomputed replies."""
 
 import json
+import os
+import random
+import re
+import subprocess
 from urllib.parse import urlencode, urlsplit
 
 import pytest
@@ -12,8 +16,8 @@ from attention.course.exercises.catalogue import EXERCISES
 from attention.course.lessons import COURSE
 from attention.pretrained.packed.in_browser import InBrowser
 from attention.pretrained.packed.reader import read_manifest
-from benchmarks.static_host import SAVE_DATA
-from tests.support import DATA, decoded
+from attention.render.scripts import rules
+from tests.support import DATA, ROOT, decoded
 from tests.visitor import Visitor, within
 
 pytestmark = pytest.mark.slow
@@ -92,10 +96,81 @@ def assert_same(ours, theirs, where):
 
 def test_pyodide_answers_as_python_does(bare, site, site_folder):
     requests = [*lesson_requests(), *exercise_requests(), *saved_requests()]
-    page = bare(site, first_script=SAVE_DATA)
+    page = bare(site)
     replies = json.loads(page.evaluate(ASK_THE_WORKER, [site, json.dumps(requests)]))
     models = InBrowser(read_manifest((site_folder / "model" / "manifest.json").read_bytes()))
     for asked, theirs in zip(requests, replies, strict=True):
         ours = json.loads(json.dumps(answer(asked, models=models)))
         assert not ours["notices"], asked
         assert_same(with_tables(ours), with_tables(theirs), str(asked["steps"]))
+
+
+def steps_offered(visitor, rng):
+    """A step for each control on screen that should need no Python, and one for a link within the page."""
+    links = [x["parameters"] for x in visitor.blocks("Link") if x["page"] == visitor.page]
+    if links:
+        yield [rng.choice(["follow", "follow", "link"]), urlencode(rng.choice(links))]
+    for block in visitor.blocks():
+        name, kind = block.get("name"), block["kind"]
+        if visitor.page != "learn" and name not in ("example", "exercise"):
+            continue
+        if kind in ("Choice", "Point"):
+            yield [name, rng.choice([value for value, _ in block["options"] if value != "own"])]
+        elif kind in ("Switch", "Fold"):
+            yield [name, rng.choice("01")]
+        elif kind == "Deck":
+            yield rng.choice([[name, str(rng.randrange(len(COURSE)))], ["present", "0"]])
+        elif kind == "Button" and visitor.page == "learn":
+            last, onward = block["up_to"], int(block["value"]) + 1
+            value = (
+                block["value"]
+                if last is None
+                else onward
+                if onward <= last
+                else 0
+                if block["wraps"]
+                else last
+            )
+            yield [*([other, ""] for other in block["resets"]), [name, str(value)]]
+
+
+@pytest.mark.parametrize(
+    ("page", "lang", "count"),
+    [("learn", "zh", 12), ("learn", "en", 12), ("practice", "id", 40), ("explore", "en", 20)],
+)
+def test_a_random_walk_needs_no_python_and_gets_the_apps_replies(site_folder, page, lang, count):
+    rng, visitor = random.Random(lang), Visitor(page, "", lang)
+    steps, replies = [[["link", ""]]], [visitor.reply]
+    starts = {
+        "learn": [urlencode(x.link) for x in COURSE],
+        "practice": [
+            "exercise=one-row&variant=1",
+            "exercise=cost&variant=1",
+            "exercise=cost&variant=0",
+            "exercise=one-row",
+        ],
+        "explore": [""],
+    }
+    for link in starts[page]:
+        for turn in range(1 if "variant=" in link else count):  # other exercises would open at that variant
+            chosen = rng.choice(list(steps_offered(visitor, rng))) if turn else ["link", link]
+            batch = chosen if isinstance(chosen[0], list) else [chosen]
+            steps.append(batch)
+            replies.append(visitor.send(*batch).reply)
+    pages = json.loads(
+        re.search(r'id="data">(.*?)</script>', (site_folder / "index.html").read_text("utf-8"))[1]
+    )["pages"]
+    walk = json.dumps(
+        {"folder": str(site_folder), "pages": pages, "page": page, "lang": lang, "requests": steps}
+    )
+    printed = subprocess.check_output(
+        ["node", ROOT / "tests" / "site" / "replay.js"],
+        input=walk.encode(),
+        env=os.environ | {"RULES": json.dumps(rules())},
+    )
+    for index, (ours, line) in enumerate(zip(replies, printed.splitlines(), strict=True)):
+        ours = json.loads(json.dumps(ours), parse_int=float)  # JavaScript has no other numbers
+        theirs, recent = json.loads(line, parse_int=float), steps[max(index - 5, 0) : index + 1]
+        assert theirs, recent
+        for part in ("blocks", "place", "details", "notices"):
+            assert theirs[part] == ours[part], (part, recent)

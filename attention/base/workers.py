@@ -1,4 +1,4 @@
-"""Processes that share the marking, and end quietly with the command however it is stopped."""
+"""Processes that share a command's work, and end quietly with the command however it is stopped."""
 
 import multiprocessing
 import os
