@@ -30,12 +30,12 @@ IDLE = 3000  # ms in which a page may fetch what it will
 WALKERS = ("dog", "cat", "horse", "man", "child", "woman", "girl")  # one token each
 
 
-def visitor(browser: Browser, url: str) -> Page:
+def visitor(browser: Browser, url: str, shown: str = DRAWN) -> Page:
     """With no interception of requests, which would switch the browser's cache off."""
     page = browser.new_context(viewport={"width": 1366, "height": 1100}).new_page()
     page.set_default_timeout(PATIENCE)
-    page.goto(url)
-    page.wait_for_selector(DRAWN)
+    page.goto(url, wait_until="commit")
+    page.wait_for_selector(shown)
     return page
 
 
@@ -67,13 +67,19 @@ def slowed(times: int) -> Iterator[None]:
 
 
 def time_to_ready(browser: Browser, host: Host, slow: bool) -> tuple[float, float]:
-    """Seconds from a first arrival to the example's heatmap, and to that of a sentence typed at once."""
+    """Seconds from a first arrival to the heatmap, and from another to that of a sentence typed at once."""
     host.bytes_per_second = 10e6 / 8 if slow else None
     with slowed(4) if slow else nullcontext():
         start = time.perf_counter()
         page = visitor(browser, host.url)
         painted = time.perf_counter() - start
+        page.context.close()
+
+        host.sent.clear()
+        start = time.perf_counter()
+        page = visitor(browser, host.url, "[data-control=text] input")
         type_sentence(page, "one small sentence", "small")
+        page.wait_for_selector(DRAWN)
         ready = time.perf_counter() - start
     page.context.close()
     host.bytes_per_second = None
@@ -107,7 +113,6 @@ def lesson_bytes(browser: Browser, host: Host) -> tuple[float, float]:
 def arrivals(browser: Browser, hosts: list[Host]) -> None:
     """The hosts take turns, so that the machine's noise falls on all of them."""
     for host in hosts:
-        host.sent.clear()
         time_to_ready(browser, host, slow=False)  # this also lets the host compress its files
         print(f"{host.url}\n  Python for a typed sentence: {host.megabytes('/python/'):.2f} MB (target 7.5)")
         print(
@@ -119,7 +124,7 @@ def arrivals(browser: Browser, hosts: list[Host]) -> None:
             "  all lessons: {:.2f} MB (1.2), of which Python {:.2f} (0)".format(*lesson_bytes(browser, host))
         )
     for slow, line in ((False, "loopback"), (True, "10 Mbit/s and a quarter of the CPU")):
-        rounds = [[time_to_ready(browser, host, slow) for host in hosts] for _ in range(3)]
+        rounds = [[time_to_ready(browser, host, slow) for host in hosts] for _ in range(5)]
         ours, *others = np.median(rounds, axis=0)
         print(f"{line}: first heatmap {ours[0]:.1f} s, typed sentence {ours[1]:.1f} s")
         for theirs in others:

@@ -26,7 +26,7 @@ from attention.sentence.file import read_sentence
 from attention.site.fetching import PLOTLY, fetch, npm_files
 from attention.site.offline import released
 from attention.site.publishing import check_nothing_private, published_files
-from attention.site.runtime import STEPS, Runtime, licences, runtime
+from attention.site.runtime import COMPILE_EARLY, STEPS, Runtime, licences, runtime
 from attention.site.screens import screens
 
 OWN_FILES = "'self' file:"  # for the content security policy; on disk, 'self' alone matches nothing
@@ -101,11 +101,14 @@ def build_site(folder: Path, course: Course, model: str | None, whole: bool, t: 
 def site_files(course: Course, python: Runtime | None, model: Mapping[str, bytes]) -> Files:
     """The pages come after the files that they name, so that none ever names a missing one."""
     plotly = _plotly()
-    plotly_name = f"plotly-{digest(plotly)}.js"
+    plotly_name = f"plotly-{digest(COMPILE_EARLY + plotly)}.js"
     credit = "".join(
         f"==== {name}\n\n{data.decode()}" for name, data in model.items() if name.endswith(".txt")
     )
-    files: Files = {plotly_name: plotly, "licences.txt": licences(plotly, bool(python)) + credit}
+    files: Files = {
+        plotly_name: COMPILE_EARLY + plotly,
+        "licences.txt": licences(plotly, bool(python)) + credit,
+    }
     listing = None
     if python:
         files |= python.files

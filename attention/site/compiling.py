@@ -73,13 +73,21 @@ def files_in(archive: str) -> dict[str, bytes]:
         return {name: packed.read(name) for name in packed.namelist() if not name.endswith("/")}
 
 
-def write(archive: str, files: dict[str, bytes]) -> None:
-    with zipfile.ZipFile(HERE / f"{archive}.zip", "w") as packed:
+def write_library(files: dict[str, bytes]) -> None:
+    """Python imports straight from this one."""
+    with zipfile.ZipFile(HERE / "library.bin", "w") as packed:
         for name, data in files.items():
             packed.writestr(zipfile.ZipInfo(name), data)  # with no date, so equal content has an equal hash
 
 
+def write(archive: str, files: dict[str, bytes]) -> None:
+    """A line of JSON with each file's size, and then their bytes. Pyodide is slow to unzip."""
+    sizes = json.dumps({name: len(data) for name, data in files.items()})
+    (HERE / f"{archive}.bin").write_bytes(b"".join([sizes.encode(), b"\n", *files.values()]))
+
+
 def main() -> None:
+    at_boot = imported()
     for archive in ("numpy.whl", "sources.zip"):
         zipfile.ZipFile(HERE / archive).extractall(PACKAGES)
     sys.path.insert(0, str(PACKAGES))
@@ -89,7 +97,7 @@ def main() -> None:
     library = next(path for path in sys.path if path.endswith(".zip"))
     # Each source, the folder from which it was imported, and the archive for its share of the first part.
     sources = [
-        ("python_stdlib.zip", library, "library"),
+        ("python_stdlib.zip", library, "packages"),
         ("numpy.whl", PACKAGES, "numpy"),
         ("sources.zip", PACKAGES, "packages"),
     ]
@@ -108,10 +116,13 @@ def main() -> None:
                 name, data = name + "c", compiled(data, path)
             if not module:
                 part = next((part for part, start in LATE_DATA.items() if re.match(start, name)), "first")
-            archives[first if part == "first" else part or "rest"][name] = data
-            if module and part != "first":
-                index[module] = (part or "rest", name)
+            # Pyodide starts once it has `library`, and the other archives arrive while it does.
+            archive = "library" if path in at_boot else first if part == "first" else part or "rest"
+            archives[archive][name] = data
+            if module and archive != "library":
+                index[module] = (archive, name)
     archives["packages"][late_imports.INDEX] = json.dumps(index).encode()
+    write_library(archives.pop("library"))
     for archive, files in archives.items():
         write(archive, files)
 

@@ -16,7 +16,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-INDEX = "late_imports.json"  # written by site/compiling.py: each later module's part and file
+INDEX = "late_imports.json"  # written by site/compiling.py: each module's archive and file
 LAPACK = "numpy.linalg._umath_linalg"  # NumPy imports it at once, but only its solvers use it
 
 

@@ -38,6 +38,8 @@ PYODIDE_FILES = {
     "lock": "pyodide-lock.json",
 }
 ARCHIVES = ("library", "numpy", "packages", "pages", "rest")  # the last two come when they are needed
+# At the top of a script, this has Chrome compile all of it on another thread while it downloads.
+COMPILE_EARLY = b"//# allFunctionsCalledOnLoad\n"
 PINS = (PYODIDE, NUMPY, EDITOR)
 STEPS = len(PINS) + 1
 Files = dict[str, bytes]
@@ -58,6 +60,7 @@ def runtime(done: Callable[[], object], extra: Mapping[str, bytes] | None = None
     parts = dict(zip(PYODIDE_FILES, npm_files(PYODIDE, *PYODIDE_FILES.values()), strict=True))
     packages = dict(_packages()) | {f"attention/_root/{name}": data for name, data in (extra or {}).items()}
     parts |= _compiled(parts, packages)
+    parts["glue"] = COMPILE_EARLY + parts["glue"]
     done()
 
     # Not every host knows .mjs, and some would unpack a .gz themselves.
@@ -116,7 +119,7 @@ def _compiled(parts: Files, packages: Files) -> Files:
             write_whole(folder / name, data)
         run("node", ["compile.mjs"], folder)
         # Gzip each archive as a whole: that is smaller than file by file, and browsers unpack it natively.
-        archives = {part: (folder / f"{part}.zip").read_bytes() for part in ARCHIVES}
+        archives = {part: (folder / f"{part}.bin").read_bytes() for part in ARCHIVES}
         return {part: gzip.compress(data, mtime=0) for part, data in archives.items()}
 
 

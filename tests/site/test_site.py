@@ -62,7 +62,7 @@ def test_without_npm_it_builds_a_teachers_carried_part_and_says_what_is_missing(
     explore = data["pages"]["explore"]
     assert (data["runtime"], next(iter(explore["files"])), explore["first"]["zh"]) == (None, "Ours", "Ours")
     assert data["routes"] == ["explore", "learn", "practice"]
-    assert (tmp_path / "site" / data["plotly"]).read_bytes() == plotly_file().read_bytes()
+    assert (tmp_path / "site" / data["plotly"]).read_bytes().endswith(plotly_file().read_bytes())
     assert data["lectures"]["id"] == [{"title": "Week", "href": "lectures/week.html"}]
     [lecture] = [x.read_text("utf-8") for x in (tmp_path / "site" / "lectures").iterdir()]
     assert 'href="../practice/index.html?exercise=window"' in lecture and "secret" not in lecture

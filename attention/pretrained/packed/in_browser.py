@@ -64,7 +64,8 @@ class InBrowser:
         last = self.model.shape[0] - 1
         if self.model.manifest.tokenizer.name in self.received:
             texts = [text for text in texts if self.model.accepts(text)]
-        if missing := self._ask_for(texts, last, may_download):
+        # Whoever has fetched every layer need not be asked about a new sentence's few shards.
+        if missing := self._ask_for(texts, last, may_download or not self._fixed(last)):
             return missing
         return self.model.model_for(texts, last)
 

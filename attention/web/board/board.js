@@ -307,7 +307,8 @@ export class Board {
     const redrawn = this.stale("figures", plots, JSON.stringify([rooms, document.fonts.status]));
     if (!redrawn && !changed) return;
     for (const [index, panel] of panels.entries()) {
-      const crowded = { flanks: undefined, ...(large && { yTitle: "" }) }; // two heatmaps need the room for their numbers
+      // Two heatmaps need the room for their numbers, and they share one scale.
+      const crowded = { flanks: undefined, ...(large && { yTitle: "" }), ...(large && index && { colourKey: false }) };
       const plot = panels.length > 1 ? { ...plots[index], ...crowded } : plots[index];
       if (redrawn) {
         panel.drawHeatmap(plot, rooms[index], t);

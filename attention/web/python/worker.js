@@ -12,6 +12,21 @@ const unzipped = (data) =>
   new Response(new Blob([data]).stream().pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
 
 /**
+ * @param {any} fileSystem
+ * @param {Uint8Array} archive As site/compiling.py writes it.
+ */
+function writeFiles(fileSystem, archive) {
+  let start = archive.indexOf("\n".charCodeAt(0)) + 1;
+  const sizes = JSON.parse(new TextDecoder().decode(archive.subarray(0, start)));
+  for (const [name, size] of Object.entries(sizes)) {
+    const path = `${PACKAGES}/${name}`;
+    fileSystem.mkdirTree(path.slice(0, path.lastIndexOf("/")));
+    fileSystem.writeFile(path, archive.subarray(start, start + size));
+    start += size;
+  }
+}
+
+/**
  * Run `attempt`. If it fails, report `failure`, which is the key of a message.
  * @template T
  * @param {string} failure
@@ -69,7 +84,7 @@ async function start({ top, files, lock: lockFileContents }) {
     });
     globalThis.fetch = usual;
     /** @param {ArrayBuffer} archive */
-    const unpack = (archive) => pyodide.unpackArchive(archive, "zip", { extractDir: PACKAGES });
+    const unpack = (archive) => writeFiles(pyodide.FS, new Uint8Array(archive));
     for (const archive of await archives) unpack(archive);
     postMessage({ share: (1 + DOWNLOADED) / 2 });
     pyodide.runPython(`import sys; sys.path.insert(0, "${PACKAGES}")`);
