@@ -16,10 +16,12 @@ if TYPE_CHECKING:
     from attention.parsing.matrices import parse_matrix
     from attention.render.show import show
     from attention.sentence.tokens import tokenize
+    from attention.tensors.capture import capture
 
 __all__ = [
     "InputError",
     "attend",
+    "capture",
     "check",
     "diagnose",
     "grade",
@@ -34,6 +36,7 @@ __all__ = [
 
 # Loaded on first use: a program that only calculates needs NumPy alone.
 _LATER = {
+    "capture": "tensors.capture",
     "check": "checking.check",
     "diagnose": "checking.answers.diagnosis",
     "grade": "course.lab.grading",

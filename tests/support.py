@@ -45,8 +45,10 @@ def worked(name):
 
 
 def need(present, what):
+    if not present and FULL:
+        pytest.fail(f"needs {what}")
     if not present:
-        (pytest.fail if FULL else pytest.skip)(f"needs {what}")
+        pytest.skip(f"needs {what}", allow_module_level=True)
 
 
 def need_network():

@@ -2,6 +2,7 @@
 
 import doctest
 import re
+from importlib.util import find_spec
 
 import pytest
 
@@ -9,7 +10,7 @@ from attention.checking.slips import SLIPS
 from attention.course.exercises.catalogue import EXERCISES
 from attention.sentence.file import read_sentence
 from attention.sentence.settings import CHOICES, own_view
-from tests.support import ROOT
+from tests.support import ROOT, need
 
 DOCS = ROOT / "docs"
 
@@ -26,6 +27,16 @@ def test_the_readmes_notebook_lines_run():
     code, names = re.search(r"```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.DOTALL)[1], {}
     exec(code, names)
     assert "√d" in str(names["check"](names["my_attention"]))
+
+
+def test_the_readmes_capture_lines_run():
+    need(find_spec("torch"), "PyTorch")
+    code, names = (
+        re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.DOTALL)[1],
+        {},
+    )
+    exec(code, names)
+    assert [layer.weights.shape for layer in names["run"].layers] == [(1, 4, 4, 4)]
 
 
 def test_the_example_sentence_file_opens():

@@ -40,7 +40,8 @@ def about_weights(weights: Floats, allowed: Mask | None = None) -> Localised:
         details = {"count": off.sum(), "rows": len(sums), "row": first, "total": number(sums[first])}
         cause = _cause(weights, sums, off)
     found, why = in_every_language("show.sums", **details), in_every_language(f"show.cause.{cause}")
-    return one_after_another(found, why)
+    may_be_sink = cause in ("mask_after", "other") and (sums <= 1 + ROUNDING).all()
+    return one_after_another(found, why, in_every_language("show.cause.sink") if may_be_sink else {})
 
 
 def _cause(weights: Floats, sums: Floats, off: Mask) -> str:

@@ -17,11 +17,13 @@ from attention.sentence.settings import FILLS, Settings, View
 from attention.tensors.arrays import Tensors
 
 
-def payloads(tensors: Tensors, tables: Tables) -> tuple[list[list[list[Payload]]], View]:
+def payloads(
+    tensors: Tensors, tables: Tables, view: View | None = None
+) -> tuple[list[list[list[Payload]]], View]:
     """The payloads, indexed by item of the batch, layer and head, and the view that they open on."""
     layers, batch, heads, n, m = tensors.shape
     numbers, given = {name: tensors.numbers(name) for name in tensors.arrays}, tensors.masks()
-    view = _opening(tensors, given)
+    view = view or opening_view(tensors, given)
     causal = masks.causal(n, n_keys=m, offset=view.offset)
 
     def one(blank: Payload, item: int, layer: int, head: int) -> Payload:
@@ -50,7 +52,7 @@ def payloads(tensors: Tensors, tables: Tables) -> tuple[list[list[list[Payload]]
     ], view
 
 
-def _opening(tensors: Tensors, given: list[Mask] | None) -> View:
+def opening_view(tensors: Tensors, given: list[Mask] | None) -> View:
     """The first view. Fewer queries than keys are taken as the last tokens, unless a mask says otherwise."""
     n, m = tensors.shape[3:]
     view, cached = View(scale=tensors.scale, fill=tensors.fill), max(m - n, 0)

@@ -61,9 +61,13 @@ def heads_page(
     *,
     group: int = 1,
     off: Sequence[tuple[int, int]] = (),
+    names: Sequence[str] = (),
     plotly: Plotly | None = None,
 ) -> str:
-    """A page of many heads, indexed by item of the batch, layer and head. `group` heads share one K and V."""
+    """A page of many heads, indexed by item of the batch, layer and head.
+
+    `group` heads share one K and V, and `names` are those of the layers' modules.
+    """
     shared: Mapping[str, object] = heads[0][0][0]
     own = [
         [[{name: x for name, x in head.items() if x != shared[name]} for head in layer] for layer in item]
@@ -78,6 +82,7 @@ def heads_page(
         "heads": own,
         "group": group,
         "off": off,
+        "names": names,
     }
     return document(HOSTS / "page.js", data, t, title, plotly=plotly)
 

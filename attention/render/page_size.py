@@ -42,6 +42,11 @@ def check_room(tensors: Tensors, widest: bool = False) -> None:
     )
 
 
+def page_bytes(tensors: Tensors) -> int:
+    layers, batch, heads, n, m = tensors.shape
+    return layers * batch * heads * _head_bytes(tensors, n, m, widest=False)
+
+
 def _head_bytes(tensors: Tensors, n: int, m: int, widest: bool) -> int:
     dtypes = [str(getattr(x.layers[0], "dtype", "")) for x in tensors.arrays.values()]
     narrow = not widest and all(dtype.endswith(("float32", "float16")) for dtype in dtypes)

@@ -13,12 +13,15 @@ from attention.base.i18n import LANGUAGES, Translator
 from attention.base.saving import sealed, write_page
 from attention.layer import Layer
 from attention.pretrained.run import Run
+from attention.render.captured import captured_page
 from attention.render.heads import payloads
 from attention.render.page import MOST_BYTES, Plotly, cdn_plotly, heads_page
 from attention.render.page_size import check_room
 from attention.render.tables import Tables
 from attention.sentence.settings import FILLS, choose
 from attention.tensors.arrays import Given, Tensors, given
+from attention.tensors.capture import CapturedRun
+from attention.tensors.captured import CapturedLayer
 
 FIRST_HEIGHT = 720  # px, until the page sets its own
 
@@ -52,7 +55,7 @@ def show(
     lang: str = "en",
     include_plotlyjs: bool | Literal["cdn"] = True,
 ) -> Page:
-    """The board for q, k and v; for `weights` alone; for a `multi_head` layer; or for a pretrained run.
+    """The board for q, k and v; for `weights` alone; for a `multi_head` layer; or for a run.
 
     Leading axes, from the right, are heads and batch. A list or tuple of such arrays is layers, and
     `weights` may also be the steps of transformers' generate().
@@ -61,6 +64,11 @@ def show(
     if include_plotlyjs not in (True, "cdn"):
         raise InputError("bad_value", name="include_plotlyjs", value=excerpt(include_plotlyjs))
     check_scale(scale)
+    plotly = cdn_plotly() if include_plotlyjs == "cdn" else None
+    if (layers := _captured(q)) is not None:
+        if any(x is not None for x in (k, v, allowed, weights)) or not scale:
+            raise InputError("capture_arguments")
+        return Page(sealed(captured_page(layers, tokens, query_tokens, t, plotly)), t("show.title"))
     tensors = _tensors_of(q, k, v, weights)
     tensors = replace(
         tensors,
@@ -69,7 +77,7 @@ def show(
         query_tokens=query_tokens,
         scale=tensors.scale and bool(scale),
     )
-    return page_of(tensors, t, cdn_plotly() if include_plotlyjs == "cdn" else None)
+    return page_of(tensors, t, plotly)
 
 
 def page_of(tensors: Tensors, t: Translator, plotly: Plotly | None = None) -> Page:
@@ -83,7 +91,17 @@ def page_of(tensors: Tensors, t: Translator, plotly: Plotly | None = None) -> Pa
     return Page(sealed(page), title)
 
 
+def _captured(value: Any) -> list[CapturedLayer] | None:
+    """The layers of a captured run, or some that were picked from one. None for anything else."""
+    if isinstance(value, CapturedRun):
+        return value.layers
+    layers = list(value) if isinstance(value, list | tuple) else [value]
+    return layers if layers and all(isinstance(x, CapturedLayer) for x in layers) else None
+
+
 def _tensors_of(q: Any, k: Any, v: Any, weights: Any) -> Tensors:
+    if hasattr(q, "named_modules"):
+        raise InputError("show_model")
     named = [name for name, x in (("q", q), ("k", k), ("v", v), ("weights", weights)) if x is not None]
     if named == ["q"] and isinstance(q, Layer):
         return _of_layer(q)

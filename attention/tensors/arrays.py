@@ -56,6 +56,7 @@ class Tensors:
     fill: str = "-inf"
     cross: bool | None = None  # whether the queries are other tokens than the keys; None if unknown
     has_heads: bool = False  # whether a single leading axis is known to be the heads
+    generated: bool = False  # whether the rows are steps of generate() that have been joined already
     off: Sequence[tuple[int, int]] = ()
     source: Callable[[int, int], Localised] = field(
         default=lambda layer, head: in_every_language("show.source")
@@ -128,7 +129,7 @@ class Tensors:
         """The keys' and the queries' tokens, for one item of the batch."""
         _, batch, heads, n, m = self.shape
         item, batch = (head, heads) if self.lone_axis else (item, batch)
-        generated = any(x.steps for x in self.arrays.values())
+        generated = self.generated or any(x.steps for x in self.arrays.values())
         keys = _tokens("tokens", self.tokens, item, batch, m, generated and not self.cross)
         if self.shares_tokens:
             return keys, keys

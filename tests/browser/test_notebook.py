@@ -96,6 +96,13 @@ def test_nan_in_the_vectors_can_be_followed_through_every_stage(shown):
         assert cells(page).all_text_contents().count("NaN") == count
 
 
+# What the notebook says of its tiny GPT: the weight four places back, from row 4 on.
+LOOKS_BACK = """
+early, late = (x.layers[0].weights[0].diagonal(-4, 1, 2) for x in (before, after))
+assert early.max() < 0.3 and late.min() > 0.7, (early, late)
+"""
+
+
 @pytest.fixture(scope="module")
 def example():
     """docs/example.ipynb, executed."""
@@ -105,7 +112,10 @@ def example():
     import nbformat
 
     notebook = nbformat.read(ROOT / "docs" / "example.ipynb", as_version=4)
-    return nbclient.execute(notebook, cwd=ROOT, timeout=600)
+    notebook.cells.append(nbformat.v4.new_code_cell(LOOKS_BACK))
+    nbclient.NotebookClient(notebook, timeout=600, resources={"metadata": {"path": ROOT}}).execute()
+    notebook.cells.pop()
+    return notebook
 
 
 def flip_the_first_board(page):

@@ -1,6 +1,7 @@
 """Explore's screen: the picker, the sentence field, the editor and the board."""
 
 from dataclasses import replace
+from functools import partial
 
 from attention.base.errors import InputError
 from attention.base.i18n import Translator
@@ -26,7 +27,6 @@ from attention.render.blocks import (
     row,
 )
 from attention.render.heads import payloads
-from attention.render.show import page_of
 from attention.render.tables import Tables
 from attention.sentence import typed
 from attention.sentence.examples import examples
@@ -101,7 +101,7 @@ def _board(visit: Visit, draft: Draft, weights: Tensors | None) -> tuple[Board, 
     if weights:
         tables = Tables()
         [[[given]]], _ = payloads(weights, tables)
-        return Board(given | {"link": link}, tables.named), {"page": lambda: page_of(weights, visit.t).html}
+        return Board(given | {"link": link}, tables.named), {"page": partial(_weights_page, weights, visit.t)}
     sentence = draft.sentence
     base = base_view(sentence, link)
     view = read_view(visit.state, base)[0]
@@ -109,6 +109,12 @@ def _board(visit: Visit, draft: Draft, weights: Tensors | None) -> tuple[Board, 
     keep_view(visit.state, on_screen, base)
     shown = board(sentence, on_screen, base, link, with_file="numbers" not in visit.state)
     return shown, board_files(sentence, on_screen, visit.t)
+
+
+def _weights_page(weights: Tensors, t: Translator) -> str:
+    from attention.render.show import page_of  # late, so that Explore starts without it in a browser
+
+    return page_of(weights, t).html
 
 
 def _tour(t: Translator) -> Tour:

@@ -21,6 +21,7 @@ import { start } from "./standalone.js";
  * @property {Partial<Payload>[][][]} heads By item of the batch, layer and head.
  * @property {number} group
  * @property {number[][]} off
+ * @property {string[]} names Of the layers' modules, if they are known.
  * @property {Linked} view
  */
 
@@ -28,7 +29,7 @@ const FRAMED_HEIGHT = 620; // px; a notebook's cell has no screen to fill
 const frame = /** @type {HTMLElement | null} */ (window.frameElement);
 
 /** @param {Data} data */
-function open({ lang, words, shared, heads, group, off, view, ...data }) {
+function open({ lang, words, shared, heads, group, off, names, view, ...data }) {
   const main = /** @type {HTMLElement} */ (document.querySelector("main"));
   const [t, tables] = [translator(lang, words), mapValues(data.tables, decode)];
   const payloads = heads.map((item) => item.map((layer) => layer.map((head) => ({ ...shared, ...head }))));
@@ -40,7 +41,7 @@ function open({ lang, words, shared, heads, group, off, view, ...data }) {
   const batch = menu("item", (chosen) => pick(Number(chosen), layer, head));
   main.append(batch.element);
   const grid = layers * count > 1 ? new Heads(main, (l, x) => pick(item, l, x)) : undefined;
-  const which = main.appendChild(h("h2", { hidden: !grid }));
+  const which = main.appendChild(h("h2", { hidden: !grid && !names[0] }));
   /** @returns {number} */
   const height = () => {
     const left = innerHeight - board.root.getBoundingClientRect().top - scrollY;
@@ -84,7 +85,8 @@ function open({ lang, words, shared, heads, group, off, view, ...data }) {
       String(item),
       items > 1,
     );
-    write(which, titles?.[layer][head] ?? t(layers > 1 ? "heads.which" : "heads.head", { layer, head }));
+    const title = titles?.[layer][head] ?? t(layers > 1 ? "heads.which" : "heads.head", { layer, head });
+    write(which, names[layer] ? `${title} · ${names[layer]}` : title);
     board.show(payloads[item][layer][head], tables, t, board.sentence ? undefined : view);
     drawHeads();
   }
