@@ -40,5 +40,11 @@ class Callers:
             site=(id(module), self.runs[id(module)]),
             call=self.calls,
             heads=module.num_heads if isinstance(module, nn.MultiheadAttention) else None,
-            rows=inputs[0].shape[:-1].numel() if inputs else None,
+            group=getattr(module, "num_key_value_groups", None),
+            rows=_tokens_in(inputs[0]) if inputs else None,
         )
+
+
+def _tokens_in(x: Tensor) -> int:
+    """A token is a vector, or else an id."""
+    return x.shape[:-1].numel() if x.is_floating_point() else x.numel()

@@ -17,7 +17,8 @@ class Caller:
     site: tuple[int, int] = (0, 0)  # the module, and how many attentions it had run in this call of the model
     call: int = 0  # counts the calls of the model
     heads: int | None = None  # known only of PyTorch's own layers
-    rows: int | None = None  # of its input, over the whole batch
+    group: int | None = None  # how many heads share one K and V; known only of transformers' layers
+    rows: int | None = None  # the tokens in its input, over the whole batch
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +42,7 @@ class Sighting:
     def with_heads_apart(self) -> "Sighting":
         """For one new token, transformers passes the heads that share a K and V as the rows of one head."""
         batch, heads, n, _ = self.q.shape
-        if self.caller.rows != batch or n == 1 or self.k.shape[2] == 1:
+        if (self.caller.rows, self.caller.group) != (batch, n):
             return self
 
         def apart(x: Floats) -> Floats:

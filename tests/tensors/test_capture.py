@@ -179,6 +179,18 @@ def test_heads_that_run_one_at_a_time_make_a_layer_and_other_softmaxes_none():
         assert said in data["shared"]["source"]["en"]
 
 
+@pytest.mark.parametrize("given", [torch.ones(1, 5).long(), torch.ones(1, 5), torch.ones(1, 1, 5)])
+def test_a_model_in_one_module_keeps_its_rows_whatever_it_is_given(given):
+    q, k, v = torch.randn(3, 1, 2, 5, 4)
+
+    class Whole(nn.Module):
+        def forward(self, x):
+            return WAYS["fused"](q, k, v)
+
+    [layer] = captured(Whole(), given).layers
+    expect_stages(layer, causal(q @ k.mT / 2).softmax(-1))
+
+
 def test_steps_with_no_cache_join_and_separate_texts_do_not():
     model, ids = Gpt().eval(), torch.tensor([[1, 2, 3, 4, 5, 6]])
     run = captured(lambda: [model(ids[:, :n]) for n in (3, 4, 5, 6)])

@@ -23,7 +23,8 @@ const script = (src) =>
 
 /** @param {string} src */
 export function loadPlotly(src) {
-  loading ??= script(src).then(() => {
+  loading ??= script(src).then(async () => {
+    await new Promise((resolve) => setTimeout(resolve)); // first answer the taps that were made while it was read
     for (const [element, figure] of waiting) {
       fill(element);
       Plotly.react(element, ...figure);
@@ -38,7 +39,7 @@ export function loadPlotly(src) {
  * @param {[object[], object, object]} figure The data, the layout and the configuration.
  */
 export function drawFigure(element, ...figure) {
-  if ("Plotly" in window) return Plotly.react(element, ...figure);
+  if ("Plotly" in window && !waiting.has(element)) return Plotly.react(element, ...figure);
   if (!waiting.has(element)) fill(element, h("progress"));
   waiting.set(element, figure);
 }

@@ -140,7 +140,8 @@ function open({ words, lang, routes, pages, lectures, runtime, ...site }) {
   app.screen.after(offline.element);
   app.root.append(footer);
   document.getElementById("loading")?.remove();
-  for (const event of ["focusin", "click"]) addEventListener(event, () => afterPaint(anticipate));
+  addEventListener("focusin", anticipate);
+  addEventListener("click", () => afterPaint(anticipate));
   // A page on disk may not fetch a manifest.
   if (!index) document.head.append(h("link", { rel: "manifest", href: `${top}manifest.json` }));
 }
