@@ -116,8 +116,12 @@ def main() -> None:
                 name, data = name + "c", compiled(data, path)
             if not module:
                 part = next((part for part, start in LATE_DATA.items() if re.match(start, name)), "first")
-            # Pyodide starts once it has `library`, and the other archives arrive while it does.
-            archive = "library" if path in at_boot else first if part == "first" else part or "rest"
+            if path in at_boot:  # Pyodide starts once it has these, and the others arrive while it does
+                archive = "library"
+            elif part == "first":
+                archive = first
+            else:
+                archive = part or "rest"
             archives[archive][name] = data
             if module and archive != "library":
                 index[module] = (archive, name)

@@ -9,7 +9,7 @@ import numpy as np
 
 from attention.base.errors import InputError
 from attention.tensors.captured import CapturedLayer, layer_of, side_by_side
-from attention.tensors.sighting import Sighting, Steps
+from attention.tensors.sighting import LayerCalls, Sighting
 
 GIGABYTES = 2  # of numbers; a training loop inside the block would otherwise fill the memory
 
@@ -18,8 +18,8 @@ class CapturedRun:
     """What `capture` saw. Weights are worked out when `layers` is first read, so the model need not wait."""
 
     def __init__(self) -> None:
-        self._tables: list[Steps] = []
-        self._latest: dict[tuple[int, int], Steps] = {}  # by the caller's site
+        self._tables: list[LayerCalls] = []
+        self._latest: dict[tuple[int, int], LayerCalls] = {}  # by the caller's site
         self._layers: list[CapturedLayer] | None = None
         self._bytes = 0
 
@@ -35,7 +35,7 @@ class CapturedRun:
         table = self._latest.get(seen.caller.site)
         self._bytes -= table.nbytes if table else 0
         if not (table and table.extend(seen)):
-            new = self._latest[seen.caller.site] = Steps(seen.k, seen.v)
+            new = self._latest[seen.caller.site] = LayerCalls(seen.k, seen.v)
             new.append(seen)
             self._tables.append(new)
             self._bytes += new.nbytes
@@ -55,7 +55,7 @@ class CapturedRun:
         return self._layers
 
 
-def _layer_key(table: Steps) -> object:
+def _layer_key(table: LayerCalls) -> object:
     """Equal for single heads of one size in one call of the model, none of which feeds another."""
     first = table.steps[0]
     if first.q.shape[1] > 1:

@@ -10,7 +10,7 @@ import numpy as np
 
 from attention.base.arrays import Floats, Mask
 from attention.core import attend, softmax
-from attention.tensors.sighting import Sighting, Steps
+from attention.tensors.sighting import LayerCalls, Sighting
 
 BLOCKED = -5000  # a logit below this is masked; BERT adds only −10,000
 MOST_ERROR = 0.02  # of a weight, however coarse the model's format
@@ -31,9 +31,9 @@ class CapturedLayer:
     role: str = field(default="", repr=False)  # beside cross-attention: "source", "target" or "cross"
 
 
-def layer_of(steps: Steps) -> CapturedLayer:
+def layer_of(steps: LayerCalls) -> CapturedLayer:
     """One table: each step's rows, under those of the steps before it."""
-    seen, first = steps.whole_steps(), steps.steps[0]
+    seen, first = steps.steps, steps.steps[0]
     batch, heads, _, d = first.q.shape
     q = np.concatenate([step.q for step in seen], axis=2)
     k, v = (x.repeat(heads // x.shape[1], axis=1) for x in (steps.k, steps.v))
@@ -44,16 +44,10 @@ def layer_of(steps: Steps) -> CapturedLayer:
         logits[:, :, rows, keys], weights[:, :, rows, keys] = _softmax_of(step, k[:, :, keys])
     allowed = ~(logits < BLOCKED)
     n = q.shape[2]
-    if len(seen) > 1 and not (
-        allowed[..., n:].any() or weights[..., n:].any()
-    ):  # a static cache's spare keys
-        weights, logits, allowed, k, v = (
-            weights[..., :n],
-            logits[..., :n],
-            allowed[..., :n],
-            k[:, :, :n],
-            v[:, :, :n],
-        )
+    uses_later_keys = allowed[..., n:].any() or weights[..., n:].any()
+    if len(seen) > 1 and not uses_later_keys:  # a static cache has spare keys
+        weights, logits, allowed = weights[..., :n], logits[..., :n], allowed[..., :n]
+        k, v = k[:, :, :n], v[:, :, :n]
 
     notes = {*first.signs - {"cap", "sink"}, *(["steps"] if len(seen) > 1 else [])}
     scale = first.scale or _fitted_scale(q @ k.mT, logits, allowed, d, first.precision)

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from attention import masks
 from attention.base.arrays import Floats
 from attention.tensors.sighting import Caller, Sighting
 
@@ -45,7 +46,7 @@ def fused(given: Mapping[str, Any], factors: tuple[float, float] = (1, 1)) -> Si
         added = copied(torch.where(mask, 0.0, -math.inf) if mask.dtype == torch.bool else mask)
         added = added.reshape((1,) * (4 - added.ndim) + added.shape)
     if given.get("is_causal"):  # PyTorch starts the triangle at the first key
-        is_past = np.tri(q.shape[2], k.shape[2], dtype=bool)[None, None]
+        is_past = masks.causal(q.shape[2], n_keys=k.shape[2])[None, None]
         added = np.where(is_past, 0 if added is None else added, -np.inf).astype(q.dtype)
     scale = (given.get("scale") or 1 / math.sqrt(q.shape[3])) * math.prod(factors)
     q, k = q / factors[0], k / factors[1]

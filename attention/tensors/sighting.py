@@ -56,7 +56,7 @@ class Sighting:
 
 
 @dataclass(eq=False)
-class Steps:
+class LayerCalls:
     """The calls of one layer that add rows to one table, as those of generate() do.
 
     K and V are kept once, since a copy of the cache for each step would fill the memory.
@@ -70,10 +70,6 @@ class Steps:
     def append(self, step: Sighting, start: int = 0) -> None:
         self.columns.append(slice(start, start + step.k.shape[2]))
         self.steps.append(replace(step, k=np.empty(0), v=np.empty(0)))
-
-    def whole_steps(self) -> list[Sighting]:
-        pairs = zip(self.steps, self.columns, strict=True)
-        return [replace(step, k=self.k[:, :, keys], v=self.v[:, :, keys]) for step, keys in pairs]
 
     @property
     def nbytes(self) -> int:

@@ -88,10 +88,8 @@ class Question:
 
     def all_cells(self, methods: Sequence[Method], test: Callable[[Floats], Mask]) -> Mask:
         """For each method, whether every cell of its table passes the test."""
-        passed, step = (
-            np.empty(len(methods), bool),
-            max(AT_ONCE // (self.allowed.size + self.expected.size), 1),
-        )
+        passed = np.empty(len(methods), bool)
+        step = max(AT_ONCE // (self.allowed.size + self.expected.size), 1)
         for start in range(0, len(methods), step):
             passed[start : start + step] = test(self.tables(methods[start : start + step])).all(axis=(1, 2))
         return passed

@@ -2,6 +2,7 @@
 /** @import { Outcome } from "./runner.js" */
 /** @import { Block, Kind } from "./types.js" */
 import { button, fill, h, save, write } from "../board/dom.js";
+import { savesData } from "../python/python.js";
 import { draft, earlierDrafts, keepDraft, keepEarlierDrafts } from "./drafts.js";
 import { openEditor } from "./editor.js";
 import { hasUnsaved } from "./local.js";
@@ -139,7 +140,7 @@ export function lab(first, context) {
       editor = await openEditor(top + runtime.editor, frame, owner).catch(() => undefined);
       editor?.textarea.setAttribute("aria-describedby", keys.id);
       trouble = editor ? "" : "no_editor";
-      if (editor && !Reflect.get(navigator, "connection")?.saveData) python?.warmUp();
+      if (editor && !savesData()) python?.warmUp();
     }
     draw();
   }

@@ -4,7 +4,7 @@
 /** @import { Runtime } from "../python/python.js" */
 import { button, fill, h } from "../board/dom.js";
 import { loadPlotly } from "../board/plotly.js";
-import { Python } from "../python/python.js";
+import { Python, savesData } from "../python/python.js";
 import { App } from "./app.js";
 import { offlineRow, releaseNotice } from "./offline.js";
 import { lookUp } from "./precomputed.js";
@@ -97,7 +97,7 @@ function open({ words, lang, routes, pages, lectures, runtime, ...site }) {
   }
 
   function anticipate() {
-    if (!app.root.querySelector(SIGNS) || Reflect.get(navigator, "connection")?.saveData) return;
+    if (!app.root.querySelector(SIGNS) || savesData()) return;
     const { page, lang } = app.context.session;
     python.warmUp({ page, lang, state: {}, steps: [["link", ""]] });
   }

@@ -5,6 +5,9 @@
  */
 /** @typedef {(label: string, share?: number) => void} Report */
 
+/** Has the visitor asked the browser to download nothing ahead of need? */
+export const savesData = () => Boolean(Reflect.get(navigator, "connection")?.saveData);
+
 /**
  * A worker's error event gives no reason, so ask the host.
  * @param {string} address
