@@ -1,4 +1,4 @@
-"""tests/idioms.py and tests/styles.py, as they are and with one line changed. Model-labelled.
+"""idioms.py, styles.py and modern.py, as they are and with one line changed. Model-labelled.
 
 A case's stage is that of the line that was changed. Its names are those of docs/checking.md that describe
 the change; most changes have none.
@@ -11,12 +11,12 @@ from dataclasses import dataclass
 
 import torch
 
-from tests import idioms, styles
+from tests import idioms, modern, styles
 
 
 @dataclass(frozen=True)
 class Case:
-    code: str  # an expression in either file
+    code: str  # an expression in one of those files
     old: str = ""
     new: str = ""
     stage: str | None = None
@@ -27,7 +27,7 @@ class Case:
         return f"{self.code}: {self.new or self.old or 'right'}"
 
     def build(self):
-        namespace = vars(idioms) | vars(styles)
+        namespace = vars(idioms) | vars(styles) | vars(modern)
         if self.old:
             source = inspect.getsource(namespace[re.findall(r"\w+", self.code.removeprefix("partial"))[0]])
             assert source.count(self.old) == 1, self.old
@@ -276,13 +276,15 @@ STYLES = [
         ("k * freqs_cis", "k", "scores"),
         (" / math.sqrt(self.head_dim)", "", "scale", "no-scaling"),
     ),
-    *edits("Halves()", ("(q, k, v, is", "(q, k, v * cos, is", "weights")),
+    *edits("Halves()", ("(q, k, v, is", "(q, k, v * cos, is", "output")),
     *edits(
         "partial(Halves(), **tables(9, 8))", ("[-t[", "[t[", "scores"), ("True", "False", "mask", "no-mask")
     ),
-    *edits("UnitLength()", ("True", "False", "mask")),
+    *edits("UnitLength()", ("True", "False", "mask", "no-mask")),
     *edits(
-        "Latent()", ("True", "False", "mask"), (".transpose(1, 2).flatten(2)", ".reshape(x.shape)", "mask")
+        "Latent()",
+        ("True", "False", "mask", "no-mask"),
+        (".transpose(1, 2).flatten(2)", ".reshape(x.shape)", "heads", "heads-joined"),
     ),
     *edits(
         "TokensFirst()", ("dim=1", "dim=0", "weights", "softmax-axis"), ("~mask.", "~mask[..., :1].", "mask")
@@ -295,7 +297,7 @@ STYLES = [
         "OwnAndGiven()", (".triu(1)", ".triu(2)", "mask"), ("s = s + mask", "s + mask", "mask", "no-mask")
     ),
     *edits("Counting()", ("<= ", "< ", "mask", "diagonal-blocked")),
-    *edits("Gated()", ("True", "False", "mask")),
+    *edits("Gated()", ("True", "False", "mask", "no-mask")),
     Case("nn.TransformerDecoderLayer(16, 2, 32, batch_first=True)"),
     Case("nn.MultiheadAttention(16, 2, add_bias_kv=True)", causal=False),
 ]

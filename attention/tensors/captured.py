@@ -41,7 +41,7 @@ def layer_of(steps: LayerCalls) -> CapturedLayer:
     weights, logits, top = np.zeros(shape, q.dtype), np.full(shape, -np.inf, q.dtype), 0
     for step, keys in zip(seen, steps.columns, strict=True):
         rows = slice(top, top := top + step.q.shape[2])
-        logits[:, :, rows, keys], weights[:, :, rows, keys] = _softmax_of(step, k[:, :, keys])
+        logits[:, :, rows, keys], weights[:, :, rows, keys] = softmax_of(step, k[:, :, keys])
     allowed = ~(logits < BLOCKED)
     n = q.shape[2]
     uses_later_keys = allowed[..., n:].any() or weights[..., n:].any()
@@ -66,7 +66,7 @@ def layer_of(steps: LayerCalls) -> CapturedLayer:
     return CapturedLayer(first.caller.name, weights, allowed, None, None, None, None, frozenset(notes))
 
 
-def _softmax_of(step: Sighting, k: Floats) -> tuple[Floats, Floats]:
+def softmax_of(step: Sighting, k: Floats) -> tuple[Floats, Floats]:
     """The step's logits and weights."""
     if step.weights is not None:
         return np.log(step.weights) if step.logits is None else step.logits, step.weights

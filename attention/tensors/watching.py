@@ -1,4 +1,4 @@
-"""Find the attentions among PyTorch's operations. Only `capture` imports this, and with it PyTorch.
+"""Find the attentions among PyTorch's operations. `capture` and `check` import this, and with it PyTorch.
 
 An attention is a fused kernel, or else a product of two activations that goes through a softmax and is then
 multiplied by a third. To see that, each operation's result is tagged with where its numbers came from.
@@ -21,6 +21,7 @@ PRODUCTS = ("mm", "bmm", "addmm", "baddbmm")
 SOFTMAXES = ("_softmax", "_safe_softmax")
 WHOLE_LAYERS = ("_native_multi_head_attention", "_transformer_encoder_layer_fwd")
 COPIES = ("clone", "_to_copy", "_unsafe_view")
+ROTATING = ("mul", "add", "sub", "neg", "cat", "stack")  # what RoPE is written with
 SIGNS = {"tanh": "cap", "bernoulli": "dropout", "native_dropout": "dropout"}
 # In inference mode these arrive whole, and not as the operations that they are made of.
 COMPOSITES = ("matmul", "linear", "einsum", "softmax", "dropout", "scaled_dot_product_attention")
@@ -74,16 +75,18 @@ class Watcher(TorchDispatchMode):  # type: ignore[misc, no-untyped-call, unused-
             tag = tags[0]
         elif name in ("mul", "div") and tags and (number := _number(args[1])):
             tag = replace(tag, factor=tags[0].factor * (number if name == "mul" else 1 / number))
+        elif name in ROTATING and not scores:
+            tag = replace(tag, factor=_kept_factor(name, inputs, tags))
         elif scores and name in SOFTMAXES:
             scores.softmax, scores.axis = result.detach().clone(), args[1] % result.ndim - result.ndim
         elif scores and name in SIGNS:
             scores.signs.add(SIGNS[name])
         for output in _tensors([result]):
-            self.tags[_address(output)] = tag
+            self.tags[address(output)] = tag
         return result
 
     def tag_of(self, x: Tensor) -> Tag:
-        return Tag(is_learned=True) if isinstance(x, nn.Parameter) else self.tags.get(_address(x), Tag())
+        return Tag(is_learned=True) if isinstance(x, nn.Parameter) else self.tags.get(address(x), Tag())
 
     def product(self, left: Tensor, right: Tensor, source: int) -> Tag:
         """This product either blends V by an attention's weights, or may be the scores of the next."""
@@ -117,6 +120,13 @@ class Watcher(TorchDispatchMode):  # type: ignore[misc, no-untyped-call, unused-
         return Tag(self.count - 1)
 
 
+def _kept_factor(name: str, inputs: Sequence[Tensor], tags: Sequence[Tag]) -> float:
+    """Q that is scaled and then turned is still scaled. A norm, or a learned gain, starts afresh."""
+    factors = {tag.factor for tag in tags} - ({1.0} if name == "mul" else set())
+    is_norm = name == "mul" and any(x.is_nested or x.shape[-1:] == (1,) for x in inputs)
+    return factors.pop() if len(factors) == 1 and not (is_norm or any(x.is_learned for x in tags)) else 1.0
+
+
 def _tensors(values: Sequence[Any]) -> list[Tensor]:
     flat = [x for value in values for x in (value if isinstance(value, list | tuple) else [value])]
     return [x for x in flat if isinstance(x, Tensor)]
@@ -130,14 +140,14 @@ def _is_plain(x: Tensor) -> bool:
     return _has_memory(x) and x.is_floating_point() and not x.is_nested and x.numel() > 0
 
 
-def _address(x: Tensor) -> int:
+def address(x: Tensor) -> int:
     return x.data_ptr() if _has_memory(x) and x.numel() else id(x)
 
 
 def _number(value: object) -> float | None:
     """The value, if it is one finite number."""
     if isinstance(value, Tensor):
-        value = value.item() if value.ndim == 0 and type(value) is Tensor and _is_plain(value) else None
+        value = value.item() if _is_plain(value) and value.numel() == 1 else None
     return float(value) if isinstance(value, int | float) and abs(value) < float("inf") else None
 
 

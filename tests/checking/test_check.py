@@ -162,16 +162,13 @@ def test_what_cannot_be_worked_out_is_asked(code, options, question):
 
 
 def test_the_answer_to_a_question_settles_it():
-    assert check(partial(lambda q, k, v, window: idioms.homework(q, k, v), window=3)).passed
+    assert check(partial(lambda q, k, v, block: idioms.online(q, k, v, block), block=3)).passed
 
 
-@pytest.mark.slow
 def test_a_change_to_the_scores_that_may_be_meant_is_left_untested():
-    module = edited(
-        "Head(16)", "k, q = self.key(x), self.query(x)", "k, q = self.key(x), self.q_norm(self.query(x))"
-    )
-    module.q_norm = torch.nn.LayerNorm(16)
-    assert check(module).passed and "Not tested: the scores" in words(module)
+    module = edited("Head(16)", "* k.shape[-1] ** -0.5", "* self.heat.exp()")
+    module.heat = torch.nn.Parameter(torch.tensor([0.5]))
+    assert check(module).passed and "but the layer uses heat" in words(module)
 
 
 def test_the_report_is_in_each_language_and_keeps_code_as_text():

@@ -61,6 +61,8 @@ def test_a_folder_gives_a_row_for_each_file_and_the_common_slips(command, tmp_pa
         "王.py": RIGHT,
         ".ipynb_checkpoints/old.ipynb": notebook,
         "notes.txt": "",
+        "citra.zip": "PK",
+        "dewi.py.txt": RIGHT,
     }
     for name, source in sources.items():
         saved(tmp_path / name, source)
@@ -71,10 +73,12 @@ def test_a_folder_gives_a_row_for_each_file_and_the_common_slips(command, tmp_pa
         ["'=1+1.py", "causal_attention", "fail", "scale", "no-scaling"],
         ["ani/work.IPYNB", "causal_attention", "fail", "scale", "no-scaling"],
         ["Budi.py", "", "no verdict", "", ""],
+        ["citra.zip", "", "no verdict", "", ""],
+        ["dewi.py.txt", "", "no verdict", "", ""],
         ["王.py", "causal_attention", "pass", "", ""],
     ]
-    assert "os._exit" in rows[3][5]
-    assert status == 0 and "by number of files: 2 no-scaling" in overview and "4/4" in overview
+    assert "os._exit" in rows[3][5] and "Unpack it" in rows[4][5]
+    assert status == 0 and "by number of files: 2 no-scaling" in overview and "6/6" in overview
 
 
 def test_the_table_replaces_no_students_file(command, tmp_path):

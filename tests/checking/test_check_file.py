@@ -207,3 +207,50 @@ def test_a_sibling_and_a_folder_on_the_path_can_be_imported(check, tmp_path):
     (tmp_path / "near_helpers.py").write_text(f"import numpy as np\n{HELPERS}")
     imports = f"sys.path.append({str(tmp_path / 'more')!r})\nfrom far_fill import FILL\n"
     assert check(f"import sys\n{imports}from near_helpers import *\n{MINE}")[0] == 0
+
+
+PACKAGE = {
+    "hw/__init__.py": "",
+    "hw/helpers.py": f"import numpy as np\n{HELPERS}",
+    "hw/layers/__init__.py": "",
+    "attention.py": f"import numpy as np\n{HELPERS}",
+}
+
+
+@pytest.mark.parametrize(
+    ("file", "module"),
+    [
+        ("hw/mine.py", ".helpers"),
+        ("hw/layers/mine.py", "..helpers"),
+        ("hw/layers/mine.py", "hw.helpers"),
+        ("mine.py", "attention"),
+    ],
+)
+def test_a_file_imports_from_its_package_and_from_its_own_attention(tmp_path, monkeypatch, file, module):
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    mine = f"from {module} import future, scores, softmax\nFILL = -1e9\n{MINE}"
+    for name, text in (PACKAGE | {file: mine}).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    for name in [x for x in sys.modules if x.startswith(("hw", "student_code"))]:
+        monkeypatch.delitem(sys.modules, name)
+    assert outcome_of(tmp_path / file, None, {"lang": "en"}).verdict == "right"
+    assert sys.modules["attention"] is attention
+
+
+@pytest.mark.parametrize(
+    ("ending", "status"),
+    [
+        ("mend(BLOCKED)", 0),
+        ("menders.mend(table=BLOCKED)", 0),
+        ("done = mend(BLOCKED)", 2),
+        ("show_and_mend(BLOCKED)", 2),
+        ("np.logical_and(BLOCKED, 1 - np.eye(40), BLOCKED)", 2),
+        ("print(BLOCKED.sum(), causal_attention(BLOCKED, BLOCKED, BLOCKED))", 1),
+    ],
+)
+def test_no_fail_rests_on_a_statement_that_was_skipped(check, tmp_path, ending, status):
+    helper = "import numpy as np\ndef mend(table):\n    np.fill_diagonal(table, 0)\nshow_and_mend = mend"
+    (tmp_path / "menders.py").write_text(helper)
+    found, report = check(f"{SETTINGS}import menders\nfrom menders import mend, show_and_mend\n{ending}")
+    assert found == status and (status != 2 or f"line 14 (`{ending}`) did not run" in report)

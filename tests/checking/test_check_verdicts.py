@@ -37,7 +37,8 @@ def words(report):
         (Case("with_logits", "softmax(-1)", "softmax(1)", "weights", "softmax-axis"), "batch=False"),
         (Case("rotary", " / np.sqrt(d)", "", "scale", "no-scaling"), "divide the scores by 1,"),
         (Case("from_globals", "K.shape[1]", "X.shape[1]", "scale", "wrong-scale"), "by 2.83"),
-        (Case("Latent()", "True", "False", "mask"), "Changing token 1 changes the output of row 0"),
+        (Case("Normed()", "self, x, mask)", "self, x, mask[:1])", "mask"), "Changing token"),
+        (Case("Latent()", "True", "False", "mask", "no-mask"), "The mask was never applied"),
     ],
     ids=str,
 )
@@ -127,8 +128,8 @@ def test_every_sentence_of_a_report_exists_and_is_used():
     source = "".join(x.read_text("utf-8") for x in (ROOT / "attention/checking").rglob("*.py"))
     keys = {x.removeprefix("check.") for x in catalogue(LANGUAGES[0]) if re.fullmatch(r"check\.\w+", x)}
     assert set(re.findall(r'say\(\s*"(\w+)"', source)) <= keys
-    built = ("softmax_over_", "right_only", "partly_only")
-    assert [x for x in keys if not re.search(rf'["\.]{x}"', source) and not x.startswith(built)] == []
+    built = ("softmax_over_", "right_only", "partly_only", "mixed_at_", "wrong_decoding", "wrong_chunks")
+    assert [x for x in keys if not re.search(rf"[\"'.]{x}[\"']", source) and not x.startswith(built)] == []
 
 
 @pytest.mark.slow

@@ -7,7 +7,7 @@ import sys
 import numpy as np
 import pytest
 
-from attention import grade
+from attention import check, grade
 from attention.base.i18n import LANGUAGES, Translator
 from attention.cli import main
 from attention.course.lab.grading import grade_source
@@ -15,6 +15,7 @@ from attention.course.lab.notebook import notebook
 from attention.course.lab.tasks import TASKS, source
 from attention.course.lab.verdict import blocks
 from attention.render.blocks import described
+from tests import students
 from tests.support import EN, FULL, ROOT, need
 from tests.visitor import Visitor
 
@@ -189,3 +190,22 @@ def test_grade_takes_a_function():
     exec(LOOPS, names)
     assert grade("causal", names["causal_attention"]).passed
     assert grade("causal", lambda Q, K, V: V, lang="zh").stage
+
+
+@pytest.mark.parametrize("function", students.RIGHT + students.WRONG, ids=lambda function: function.__name__)
+def test_grade_and_check_are_one_judge(function):
+    """test_lab.py in tests/browser runs the same cases in Pyodide."""
+    names = {}
+    exec(students.as_file(function), names)
+    slips = [students.slip_id(function)] if function in students.WRONG else []
+    checked, graded = check(names["causal_attention"]), grade("causal", names["causal_attention"])
+    assert (graded.passed, graded.mistakes) == (checked.passed, checked.mistakes) == (not slips, slips)
+    assert graded.stage == checked.stage
+
+
+def test_a_pass_names_a_branch_that_never_ran():
+    verdict = grade_source(
+        "causal",
+        slipped("causal", "    return output", "    if n > 99:\n        return V\n    return output"),
+    )
+    assert verdict.report.passed and "<code>return V</code>), which never ran" in shown(verdict)

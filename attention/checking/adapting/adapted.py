@@ -17,7 +17,7 @@ class Adapted:
     call: Call
     sizes: Sizes
     through: Callable[[Call, Case, Observations], Floats] = Call.run  # gives (batch, heads, n, dv)
-    about: tuple[Message, ...] = ()  # describes a layer's projections and heads
+    about: tuple[Message, ...] = ()  # describes a layer's projections
     usual: bool = True  # whether a layer's columns are used in the usual order
     extras: tuple[str, ...] = ()  # parts that may change the numbers on purpose, such as a norm on Q and K
 
@@ -35,6 +35,10 @@ class Adapted:
     def is_opaque(self) -> bool:
         """Is this a layer in which our Q, K and V cannot be put in place of its own?"""
         return bool(self.call.width) and not self.about
+
+    def apart(self) -> "Adapted":
+        """The same, with a record of its own of the lines that run. They count only once they prove right."""
+        return replace(self, call=replace(self.call, ran=set()))
 
     def filled(self, fillers: Mapping[str, Filler]) -> "Adapted":
         return replace(self, call=replace(self.call, fillers={**self.call.fillers, **fillers}))

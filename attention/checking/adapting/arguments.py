@@ -19,9 +19,10 @@ from attention.checking.judging.cases import Case
 SPELLINGS: dict[str, Callable[[Any], Any]] = {
     "true_allowed": lambda allowed: allowed,
     "true_blocked": lambda allowed: ~allowed,
-    "additive": lambda allowed: np.where(allowed, 0.0, -np.inf),
     "one_allowed": lambda allowed: allowed * 1.0,
     "one_blocked": lambda allowed: ~allowed * 1.0,
+    # After the two above, since code that adds (1 − mask) × −1e9 would obey this one too.
+    "additive": lambda allowed: np.where(allowed, 0.0, -np.inf),
     "lengths": lambda allowed: allowed.sum(axis=-1),
     "switch": lambda allowed: True,
 }
@@ -29,6 +30,11 @@ SPELLINGS: dict[str, Callable[[Any], Any]] = {
 MASK_AXES = ("nm", "bnm", "b1nm", "bhnm", "nmb", "bm", "m")
 
 Filler = Callable[[Case], Any]
+SCALES: list[Filler] = [lambda case: case.q.shape[-1] ** -0.5, lambda case: math.sqrt(case.q.shape[-1])]
+POSITIONS: list[Filler] = [  # of the queries, as (n,) and as (1, n)
+    lambda case: np.arange(case.k.shape[-2])[-case.q.shape[-2] :],
+    lambda case: np.arange(case.k.shape[-2])[None, -case.q.shape[-2] :],
+]
 
 
 @dataclass(frozen=True)
@@ -45,7 +51,7 @@ class MaskReading:
         return "n" not in self.axes or "pad" in self.name
 
     def __call__(self, case: Case) -> Any:
-        table = (self.is_padding | case.allowed) & (case.own if self.probed else True)
+        table = (self.is_padding | case.allowed | case.far) & (case.own if self.probed else True)
         table = np.broadcast_to(table, (*case.q.shape[:-1], case.k.shape[-2]))
         table = table[tuple(slice(None) if axis in self.axes else 0 for axis in "bhnm")]
         kept = "".join(axis for axis in "bhnm" if axis in self.axes)
@@ -105,6 +111,10 @@ def masks_among(options: Sequence[Parameter]) -> list[Parameter]:
     return sorted(masks, key=lambda x: ("pad" in x.name, x.default is None, "mask" not in x.name))
 
 
+def constant(value: object) -> Filler:
+    return lambda case: value
+
+
 def fillings(options: Sequence[Parameter], causal: bool, heads: int) -> Iterator[dict[str, Filler]]:
     """Each way to fill in the optional arguments, with no causal mask passed."""
     choices = {x.name: _choices(x, options, causal, heads) for x in options}
@@ -121,8 +131,9 @@ def _is_needed(parameter: Parameter) -> bool:
 def _rotation(name: str, shape: int, case: Case) -> Any:
     """RoPE's cos and sin. All columns turn alike, so it does not matter how the code pairs them."""
     n, d = case.q.shape[-2:]
+    angle = 0 if case.name == "decoding" else 0.7  # we cannot know which rows a decoding step expects
     size = [(n, d // 2), (n, d), (1, n, d), (1, n, 1, d // 2)][shape]
-    turn = np.exp(0.7j * np.arange(n)).repeat(size[-1]).reshape(size)
+    turn = np.exp(angle * 1j * np.arange(n)).repeat(size[-1]).reshape(size)
     tables = {"cos": turn.real.copy(), "sin": turn.imag.copy(), "cis": turn}
     return (tables["cos"], tables["sin"]) if name in ("cos_sin", "position_embeddings") else tables[name[-3:]]
 
@@ -146,22 +157,20 @@ def _choices(parameter: Parameter, options: Sequence[Parameter], causal: bool, h
         return [lambda case: case.q.shape[-1]]
     if named(names.OFFSET, name) and number:
         return [lambda case: case.k.shape[-2] - case.q.shape[-2]]
-    if named("scaled?", name) and isinstance(default, bool):
+    if named("scaled?|(enable|use)_gqa", name) and isinstance(default, bool):
         return [lambda case: True]
-    is_scale = named("(sm_|softmax_)?scal(e|ing)(_factor)?", name)
-    if number and (is_scale or (required and named("temperature", name))):
-        ways: list[Filler] = [lambda case: case.q.shape[-1] ** -0.5, lambda case: math.sqrt(case.q.shape[-1])]
-        return [*ways, lambda case: 1.0 if required else default]
+    if number and (named(names.SCALE, name) or (required and named("temperature", name))):
+        return [*SCALES, lambda case: 1.0 if required else default]
     if not required or named(names.ROTATION, name):
         return []
     if named(names.POSITIONS, name):
-        return [lambda case: np.arange(case.q.shape[-2]), lambda case: np.arange(case.q.shape[-2])[None]]
+        return POSITIONS
     if named(names.WIDTH, name):
         return [lambda case: case.q.shape[1] * case.q.shape[-1]]
     if named(names.LENGTH, name):
         return [lambda case: case.q.shape[-2]]
     if parameter in masks_among(options)[1:]:
         return [lambda case: None, *(x for x in readings(name, True) if x.axes == "bm")]
-    if named(f"{names.MASK}|.*(mask|cache|past).*", name):
+    if named(f"{names.MASK}|.*mask.*|{names.CACHE}", name):
         return [lambda case: None]
     raise InputError("check_argument", name=name)

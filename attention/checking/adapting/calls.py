@@ -18,7 +18,16 @@ from attention.checking.adapting.names import named
 from attention.checking.adapting.target import Target, name_of
 from attention.checking.judging import cases
 from attention.checking.judging.cases import Case, Intent, Sizes
-from attention.checking.judging.running import Failure, Message, Observations, guarded, numbers, parts_of, say
+from attention.checking.judging.running import (
+    Failure,
+    Line,
+    Message,
+    Observations,
+    guarded,
+    numbers,
+    parts_of,
+    say,
+)
 from attention.layer import join_heads, split_heads
 
 # The axes of the code's inputs. b: batch, h: heads, n: tokens, d: one head's width, w: all the heads side by
@@ -38,6 +47,8 @@ class Call:
     withheld: bool = False  # whether the code takes a causal mask that this call does not pass
     memory: Floats | None = None  # a decoder's second input, kept fixed while X is changed
     places: list[int] = field(default_factory=list)  # the output's index among the returned values
+    ran: set[Line] = field(default_factory=set)  # the student's lines that these calls have run
+    decoding: bool = False  # whether the code is given only the new tokens, and may remember the others
 
     @property
     def masks(self) -> list[MaskReading]:
@@ -49,13 +60,18 @@ class Call:
         return any(not x.is_padding for x in self.masks)
 
     @property
+    def tables(self) -> list[str]:
+        """The arguments for which we made up RoPE's tables."""
+        return [name for name in self.fillers if named(names.ROTATION, name)]
+
+    @property
     def likely(self) -> bool:
         return self.axes not in UNUSUAL and not any(x.spelling == "switch" for x in self.masks)
 
     def x(self, case: Case) -> Floats:
         return np.random.default_rng(0).normal(size=(len(case.q), 1, case.q.shape[-2], self.width))
 
-    def run(self, case: Case, observed: Observations, x: Floats | None = None, tap: Any = None) -> Floats:
+    def run(self, case: Case, observed: Observations, x: Floats | None = None, watcher: Any = None) -> Floats:
         """The output, (batch, heads, n, dv). A layer takes X, and its output counts as one head."""
         parameters, roles = self.target.inputs, self.target.roles
         if self.width:
@@ -63,10 +79,12 @@ class Call:
             memory = x if self.memory is None else self.memory
             arrays = [x, *(memory if named(names.MEMORY, p.name) else x for p in parameters[1:])]
         else:
-            arrays = [getattr(case, role) for role in roles]
+            heads, start = sorted(set(self.sizes.groups)), -case.q.shape[-2] if self.decoding else 0
+            arrays = [case.q if role == "q" else getattr(case, role)[:, heads, start:] for role in roles]
         inputs = [converted(_laid_out(array, self.axes), self.library, self.target) for array in arrays]
-        if observed.gains is not None and not self.width:
-            inputs = [y * observed.gains["qkv".index(role)] for y, role in zip(inputs, roles, strict=True)]
+        if observed.learning:
+            observed.inputs = {} if self.width else {role: [y] for role, y in zip(roles, inputs, strict=True)}
+            inputs = [y.requires_grad_().clone() for y in inputs]  # the code may change a copy in place
         # Inputs go by position wherever they can, which also suits a decorator that hides their names.
         given = dict(zip((p.name for p in parameters), inputs, strict=True))
         positional = [given.pop(p.name) for p in parameters if p.kind is not p.KEYWORD_ONLY]
@@ -74,25 +92,27 @@ class Call:
             given[name] = converted(fill(case), self.library, self.target)
         try:
             with (
-                forgetting(self.target.stores),
+                forgetting([] if self.decoding else self.target.stores),
                 guarded(observed),
                 self._watch(observed),
-                tap or nullcontext(),
+                watcher or nullcontext(),
             ):
                 result = self.target.code(*positional, **given)
-            return self._output(result, case, observed)
+            output = self._output(result, case, observed)
         except Failure as failure:
             shape = _laid_out(arrays[0], self.axes).shape
             failure.given = (say("given", shape=str(shape), axes=axis_names(self.axes)),)
             failure.given += tuple(say("given_mask", mask=described(mask)) for mask in self.masks)
             raise
+        self.ran.update(observed.lines)
+        return output
 
     def _watch(self, observed: Observations) -> AbstractContextManager[Any]:
         if not self.library.startswith("torch"):
             return nullcontext()
-        from attention.checking.adapting.tracing import watching
+        from attention.checking.adapting.pytorch import calling
 
-        return watching(observed)
+        return calling(observed)
 
     def _output(self, result: Any, case: Case, observed: Observations) -> Floats:
         parts, (batch, heads, n, _) = parts_of(result), case.q.shape
@@ -110,7 +130,7 @@ class Call:
             # Code that calls squeeze() also drops a batch of one, which does no harm.
             if tables[i].shape in (wanted, wanted[1:] if axes[0] == "b" and batch == 1 else wanted):
                 self.places[:], observed.output = self.places or [i], parts[i]
-                observed.returned = [x for j, x in tables.items() if i and j not in (0, i)]
+                observed.beside = [x for j, x in enumerate(parts) if j not in (0, i)] if i else []
                 return _gathered(tables[i].reshape(wanted), axes, shape)
         found, weights = tables[order[0]], case.weights
         if found.size == weights.size > 1 and np.allclose(found.ravel(), weights.ravel(), atol=1e-3):
@@ -162,13 +182,23 @@ def _groups(target: Target, intent: Intent, libraries: Sequence[str]) -> Iterato
         for library, axes, d in product(libraries, ordered, dict.fromkeys(ds)):
             count = (heads or cases.HEADS) if "h" in axes else (heads or 1) if "w" in axes else 1
             batch = cases.BATCH if "b" in axes and intent.batch else 1
-            sizes = Sizes(intent.causal, batch, tuple(range(count)), (d, d) if d else None, n, cache=cache)
+            sizes = Sizes(
+                intent.causal,
+                batch,
+                tuple(range(count)),
+                (d, d) if d else None,
+                n,
+                window=intent.window,
+                cache=cache,
+            )
             found.append(Call(target, library, axes, sizes, width))
         return found
 
     split, joined = (*SPLIT, *UNUSUAL[:3]), (*JOINED, "nbw")
     if target.is_layer:
-        for n, width in product([cases.TOKENS, *target.lengths()], target.widths()):
+        for n, width in product(
+            [cases.TOKENS, *target.lengths()], [intent.width] if intent.width else target.widths()
+        ):
             d = target.declared(names.HEAD_WIDTH) or max(width // (heads or 1), 1)
             yield group(joined, n, [d], width)
         return
@@ -189,7 +219,7 @@ def _attempts(bare: Call) -> Iterator[tuple[Call, Floats | Failure]]:
     ways += [MaskReading(mask.name, "switch", "nm")] if mask and causal else []
 
     def attempt(fillers: Mapping[str, Filler], withheld: bool) -> tuple[Call, Floats | Failure]:
-        call = replace(bare, fillers=fillers, withheld=withheld, places=[])
+        call = replace(bare, fillers=fillers, withheld=withheld, places=[], ran=set())
         try:
             return call, call.run(case, Observations())
         except Failure as failure:
@@ -220,14 +250,14 @@ def _with_lengths(call: Call) -> Call:
 
 
 def converted(value: Any, library: str, target: Target | None = None) -> Any:
-    if isinstance(value, tuple):
+    if type(value) is tuple:
         return tuple(converted(x, library, target) for x in value)
     if not isinstance(value, np.ndarray):
         return value
     if library in ("numpy", "lists"):
         return value.copy() if library == "numpy" else value.tolist()  # some code edits its inputs
     if library.startswith("torch"):
-        from attention.checking.adapting.tracing import tensor
+        from attention.checking.adapting.pytorch import tensor
 
         return tensor(value, library == "torch64", [x.value for x in target.weights] if target else [])
     make = sys.modules[library].constant if library == "tensorflow" else sys.modules[library].numpy.array

@@ -97,14 +97,15 @@ def _candidates(call: Call, intent: Intent, faults: list[Failure]) -> Iterator[C
 def _adaptations(call: Call, intent: Intent) -> Iterator[Adapted]:
     if not call.width:
         yield Adapted(call, call.sizes, extras=call.target.extras)
-    elif call.library.startswith("torch"):
-        from attention.checking.adapting import modules
+        return
+    if call.library.startswith("torch"):
+        from attention.checking.adapting import watched
 
-        if found := modules.projections(call):
-            yield from wiring.adaptations(call, found, intent.heads)
-    else:
-        for found in layers.projections(call):
-            yield from filter(layers.is_transparent, wiring.adaptations(call, found, intent.heads))
+        if (seen := watched.adaptations(call)) is not None:
+            yield from seen
+            return
+    for found in layers.projections(call):
+        yield from filter(layers.is_transparent, wiring.adaptations(call, found, intent.heads))
 
 
 def _overruling(right: Call, wrong: list[Candidate], intent: Intent) -> Candidate | None:

@@ -1,11 +1,12 @@
-"""A layer of NumPy, Keras or Flax as a function of Q, K and V.
+"""A layer that cannot be watched, such as one in NumPy, Keras or Flax, as a function of Q, K and V.
 
 Each token of X is one-hot, so it picks out one row of each W. For the length of a call, those rows hold our
 Q, K and V, and W_O is the identity.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -41,7 +42,7 @@ def projections(call: Call) -> Iterator[Projections]:
     output = call.run(case, Observations())
     used = []
     for weight in call.target.weights:
-        with replaced({weight: _like(weight, 1 - np.asarray(numbers(weight.value)) / 2, call)}):
+        with disturbed([weight], call):
             changed = call.run(case, Observations())
         if not np.array_equal(changed, output):
             used.append(weight)
@@ -50,7 +51,7 @@ def projections(call: Call) -> Iterator[Projections]:
     mixers = [x for x in used if x not in makers]
     paths = [x.path for x in makers]
     check_applied(paths, [x.path for x in call.target.weights if x not in used], bool(mixers))
-    if len(mixers) > 1 or call.width < (call.sizes.tokens if call.sizes.only_length else 3):
+    if not makers or len(mixers) > 1 or call.width < (call.sizes.tokens if call.sizes.only_length else 3):
         return
 
     biases = [x for x in call.target.members if x.shape and named(names.BIAS, x.name)]
@@ -105,9 +106,17 @@ def _through(
     return wiring.by_head(joined[..., : heads * case.v.shape[-1]] if mixer else joined)
 
 
+def disturbed(members: Sequence[Member], call: Call) -> AbstractContextManager[None]:
+    """Give these arrays other numbers for a while, to see what depends on them."""
+    rng = np.random.default_rng(1)
+    return replaced(
+        {x: _like(x, np.asarray(numbers(x.value)) + rng.normal(size=x.shape), call) for x in members}
+    )
+
+
 def _like(member: Member, value: Floats, call: Call) -> object:
     kinds: dict[type, str] = {list: "lists", np.ndarray: "numpy"}
-    return converted(value, kinds.get(type(member.value), call.library))
+    return converted(np.asarray(value), kinds.get(type(member.value), call.library), call.target)
 
 
 def with_weights(target: Target, heads: int | None) -> Iterator[Target]:

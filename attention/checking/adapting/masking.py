@@ -12,8 +12,7 @@ from attention.checking.adapting.arguments import MaskReading, is_causal_flag, r
 from attention.checking.adapting.calls import SPLIT, described
 from attention.checking.adapting.properties import leak
 from attention.checking.judging.cases import Case, Sizes, draw
-from attention.checking.judging.example import of_weights, square
-from attention.checking.judging.measuring import wrong_mask, wrong_sum
+from attention.checking.judging.comparing import disobeyed
 from attention.checking.judging.report import Fault
 from attention.checking.judging.running import Failure, say
 
@@ -46,6 +45,13 @@ def obeyed(adapted: Adapted, name: str) -> MaskReading | Fault:
     return min(faults, key=lambda fault: fault.size)
 
 
+def try_every_reading(adapted: Adapted, name: str) -> None:
+    """Run the branches that the code has for other kinds of mask."""
+    for variant, reading in _ways(adapted, name):
+        with suppress(Failure):
+            _disobeyed(variant, reading)
+
+
 def _ways(adapted: Adapted, name: str) -> Iterator[tuple[Adapted, MaskReading]]:
     """Each layout and reading to try.
 
@@ -55,14 +61,14 @@ def _ways(adapted: Adapted, name: str) -> Iterator[tuple[Adapted, MaskReading]]:
     hinted = any(map(is_causal_flag, call.target.options)) and call.has_table and name in call.fillers
     for axes in SPLIT[SPLIT.index(call.axes) :] if call.axes in SPLIT else [call.axes]:
         fewer = replace(adapted.sizes, groups=(0,), batch=adapted.sizes.batch if "b" in axes else 1)
-        variant = adapted if axes == call.axes else Adapted(replace(call, axes=axes), fewer)
+        variant = adapted if axes == call.axes else Adapted(replace(call, axes=axes, sizes=fewer), fewer)
         for reading in readings(name, "b" in axes):
             if not (hinted and reading.is_padding):  # beside is_causal, this argument must be the causal mask
                 yield variant, replace(reading, probed=True)
 
 
 def _disobeyed(adapted: Adapted, reading: MaskReading) -> Fault | None:
-    case = _probe(adapted.sizes, reading)
+    case, ran, adapted = _probe(adapted.sizes, reading), adapted.call.ran, adapted.apart()
     # The flags are turned off because PyTorch ignores a mask when is_causal is set. The mask includes the
     # causal one.
     flags = [x.name for x in adapted.call.target.options if is_causal_flag(x) and not reading.is_padding]
@@ -70,27 +76,11 @@ def _disobeyed(adapted: Adapted, reading: MaskReading) -> Fault | None:
     # The rows of padding tokens may hold anything, so they are not compared.
     rows = np.broadcast_to(case.own, case.weights.shape)[:, 0, -1] | (not reading.is_padding)
     if adapted.is_opaque:
-        return leak(masked.call, case, rows)
-
-    got, unmasked = masked.subject.weights(case), adapted.subject.weights(case)
-    expected = unmasked * case.right.allowed
-    expected /= expected.sum(axis=-1, keepdims=True)
-    wrong = ~np.isclose(got, expected, rtol=1e-3, atol=1e-4) & rows[:, None, :, None]
-    if not wrong.any():
-        return None
-    where = item, head = tuple(map(int, np.argwhere(wrong)[0][:2]))
-    real = rows[item, :, None]
-    weights, ignored = np.where(real, got[where], expected[where]), np.allclose(got, unmasked, atol=1e-6)
-    message = wrong_mask(weights, expected[where] > 0) or wrong_sum(weights) or say("not_softmax")
-    size = wrong.mean()
-    if ignored:
-        message = say("named", id="no-mask", sentence=say("mask_ignored", name=reading.name))
-    elif (np.isclose(got, unmasked, atol=1e-6) | ~rows[:, None, :, None]).all():
-        message, size = say("padding_on_rows"), 0
-    shown = [square("expected_weights", expected[where]), square("got_weights", got[where], wrong[where])]
-    example = of_weights(case, item, head, shown)
-    mistakes = ("no-mask",) if ignored else ()
-    return Fault("mask", (message,), example, (masked.subject, case), mistakes, size=size)
+        fault = leak(masked.call, case, rows)
+    else:
+        fault = disobeyed(masked.subject, case, adapted.subject.weights(case), rows, reading.name)
+    ran.update(() if fault else masked.call.ran)
+    return fault
 
 
 def _probe(sizes: Sizes, reading: MaskReading) -> Case:

@@ -1,5 +1,6 @@
 """Everything that a student's code holds or refers to: its layers, weights, tables, settings and helpers."""
 
+import dis
 import inspect
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -18,6 +19,7 @@ from attention.checking.judging.running import is_theirs, numbers
 MOST_MEMBERS, MOST_IN_A_LIST = 3000, 64
 # PyTorch keeps a module's attributes in these dictionaries.
 INTERNAL = ("_modules", "_parameters", "_buffers")
+SPECIAL = ("__init__", "__repr__", "__eq__")  # these methods play no part in a call
 
 Put = Callable[[Any], None]
 
@@ -89,7 +91,7 @@ def _inside(value: Any) -> Iterator[tuple[object, Any, Put | None]]:
         for table in (attributes, *(attributes[name] for name in INTERNAL if name in attributes)):
             for name, x in table.items():
                 yield "" if name in INTERNAL else name, x, partial(table.__setitem__, name)
-        methods = (x for kind in type(value).__mro__ for x in vars(kind).items() if x[0] != "__init__")
+        methods = (x for kind in type(value).__mro__ for x in vars(kind).items() if x[0] not in SPECIAL)
         yield from (("", x, None) for _, x in methods if _is_their_function(x))
 
 
@@ -133,9 +135,11 @@ def blocks(code: CodeType) -> Iterator[CodeType]:
 
 
 def words_of(members: list[Member]) -> set[str]:
-    """The names that the student's functions use. They come from bytecode, so comments do not count."""
+    """The names that the student's functions use, and `//`. Being bytecode's, they hold no comment."""
     functions = (inspect.unwrap(x.value).__code__ for x in members if _is_their_function(x.value))
-    return {word for code in functions for x in blocks(code) for word in x.co_names + x.co_varnames}
+    codes = [block for code in functions for block in blocks(code)]
+    divides = {step.argrepr for x in codes for step in dis.get_instructions(x)} & {"//"}
+    return {word for x in codes for word in x.co_names + x.co_varnames} | divides
 
 
 @contextmanager

@@ -20,7 +20,7 @@ from attention.checking.adapting.names import named
 from attention.checking.judging.cases import TOKENS, Case, ordinary
 from attention.checking.judging.example import Example, of_weights, square, table
 from attention.checking.judging.report import Fault
-from attention.checking.judging.running import Failure, Observations, say
+from attention.checking.judging.running import Failure, Observations, numbers, say
 
 
 def _changes(call: Call, case: Case) -> Iterator[tuple[int, int, Floats, Floats, Mask]]:
@@ -73,12 +73,12 @@ def leak(call: Call, case: Case, rows: Mask | bool = True) -> Fault | None:
 
 def steady(adapted: Adapted) -> Fault | bool:
     call, case, observed = adapted.call, ordinary(adapted.sizes), Observations(seek_nan=True)
-    first, second = (call.run(case, observed, call.x(case) / math.sqrt(call.width)) for _ in range(2))
+    first, second = (
+        call.run(case, x, call.x(case) / math.sqrt(call.width)) for x in (observed, Observations())
+    )
     if not np.isfinite(first).all():
-        findings = [say("not_finite")]
-        if observed.nan:
-            findings.append(say("first_nan", place=observed.nan))
-        return Fault(None, tuple(findings))
+        where = [say("first_nan", place=observed.nan_place)] if observed.nan_place else []
+        return Fault(None, (say("not_finite"), *where))
     return np.allclose(first, second, atol=1e-6) or Fault(None, (say("random"),))
 
 
@@ -103,9 +103,14 @@ def returned_weights(adapted: Adapted) -> Fault | bool:
     case, observed, opposite = ordinary(adapted.sizes), Observations(), Observations()
     adapted.subject.run(case, observed)
     adapted.subject.run(replace(case, q=-case.q), opposite)
-    shape, pairs = case.allowed.shape, zip(observed.returned, opposite.returned, strict=False)
+    shape, pairs = (
+        case.allowed.shape,
+        zip(map(numbers, observed.beside), map(numbers, opposite.beside), strict=False),
+    )
     tables = [
-        x.reshape(-1, 1, *shape) for x, y in pairs if x.shape[-2:] == shape and not np.array_equal(x, y)
+        x.reshape(-1, 1, *shape)
+        for x, y in pairs
+        if x is not None and y is not None and x.shape[-2:] == shape and not np.array_equal(x, y)
     ]
     weights = adapted.subject.weights(case)
     mean = weights.mean(axis=1, keepdims=True)  # nn.MultiheadAttention returns the heads' mean
@@ -116,7 +121,7 @@ def returned_weights(adapted: Adapted) -> Fault | bool:
     if not tables or shape[-1] == case.q.shape[-1] or _says_scores(adapted.call.target.code):
         return False
     shown = [square("used", used[0]), square("returned", tables[0][0, 0], misses[0][0, 0])]
-    return Fault("weights", (say("other_weights"),), of_weights(case, 0, 0, shown), (adapted.subject, case))
+    return Fault("weights", (say("other_weights"),), of_weights(case, 0, 0, shown), adapted.subject, case)
 
 
 def _says_scores(code: object) -> bool:
@@ -130,15 +135,33 @@ def _says_scores(code: object) -> bool:
 def gradients(adapted: Adapted) -> Fault | bool:
     if not adapted.call.library.startswith("torch"):
         return False
-    from attention.checking.adapting import tracing
+    from attention.checking.adapting import pytorch
 
     try:
-        reached = tracing.gradients(lambda observed: adapted.subject.run(ordinary(adapted.sizes), observed))
+        adapted.subject.run(ordinary(adapted.sizes), observed := Observations(learning=True))
+        reached = pytorch.reached(observed)
     except Failure as failure:
         if not adapted.call.width or failure.progress:  # a function may be meant for inference alone
             return False
         return Fault("weights", (say("no_backward", error=failure.message.details["error"]),))
-    if reached is None or all(reached):
-        return reached is not None
-    missed = tuple(say(f"table.{role}") for role, found in zip("qkv", reached, strict=True) if not found)
-    return Fault("weights" if reached[2] else "output", (say("no_gradient", roles=missed),))
+    if missed := tuple(say(f"table.{role}") for role in "qkv" if reached.get(role) is False):
+        return Fault("weights" if reached.get("v") else "output", (say("no_gradient", roles=missed),))
+    return bool(reached)
+
+
+def own_format(adapted: Adapted) -> Fault | bool:
+    """A layer in 16 bits is tested in 32, where its numbers are clear. It must also run as it came."""
+    call = adapted.call
+    layer, dtype = call.target.widened or (None, None)
+    if layer is None:
+        return False
+    layer.to(dtype)
+    try:
+        output = call.run(ordinary(call.sizes), Observations())
+        return bool(np.isfinite(output).all()) or Fault(
+            None, (say("not_finite"), say("in_format", dtype=dtype))
+        )
+    except Failure as failure:
+        return Fault.of(replace(failure, given=(say("in_format", dtype=dtype),)))
+    finally:
+        layer.float()

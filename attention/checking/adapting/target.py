@@ -16,12 +16,15 @@ from attention.checking.adapting.members import Member, is_from, members_of, wor
 from attention.checking.adapting.names import named, role_of
 
 TENSOR_WORDS = {"masked_fill", "masked_fill_", "unsqueeze", "bmm", "new_ones", "numel"}
+RANDOM_WORDS = {"rand", "randn", "normal", "standard_normal", "uniform"}
 LONGEST_TABLE = 256
 
 
 @dataclass(frozen=True, eq=False)
 class Target:
     code: Any
+    widened: tuple[Any, Any] | None = None  # a PyTorch layer that we turned to 32 bits, and its own format
+    was_called: bool = False
 
     @cached_property
     def members(self) -> list[Member]:
@@ -33,7 +36,15 @@ class Target:
 
     @cached_property
     def weights(self) -> list[Member]:
-        return [x for x in self.members if x.is_weight]
+        """A method of Q, K and V that names none of its layer's weights has none, as CS224n's `attention`."""
+        found = [x for x in self.members if x.is_weight]
+        if inspect.ismethod(self.code) and self.takes_qkv:
+            own = set(self.code.__code__.co_names)
+            helpers = [x.value for x in self.members if x.name == "" and inspect.isfunction(x.value)]
+            own |= {name for x in helpers if x.__name__ in own for name in x.__code__.co_names}
+            is_whole = self.code.__name__ in ("forward", "call", "__call__")
+            return found if is_whole or any(x.path.partition(".")[0] in own for x in found) else []
+        return found
 
     @cached_property
     def stores(self) -> list[Any]:
@@ -45,9 +56,24 @@ class Target:
 
     @cached_property
     def unbuilt(self) -> bool:
-        """Does the layer have no weights yet? Keras and PyTorch's lazy layers make them at the first call."""
+        """Does the layer have no weights yet? Keras and lazy layers make them at the first call."""
         lazy = any(type(x.value).__name__ == "UninitializedParameter" for x in self.members)
-        return lazy or (not self.weights and any(_is_unbuilt(x.value) for x in self.members))
+        draws = _is_layer(getattr(self.code, "__self__", self.code)) and bool(self.words & RANDOM_WORDS)
+        waits = (draws and not self.was_called) or any(_is_unbuilt(x.value) for x in self.members)
+        return lazy or (waits and not any(x.is_weight for x in self.members))
+
+    @cached_property
+    def window(self) -> int:
+        """The size of the sliding window that the code declares, or 0."""
+        # A layer that must be given its mask, and never reads the size, leaves the window to its caller.
+        is_given = any(x.default is x.empty for x in arguments.masks_among(self.options)[:1])
+        held = [(x.name, x.value) for x in self.members if x.name in self.words or not is_given]
+        given = [
+            *getattr(self.code, "keywords", {}).items(),
+            *((x.name, x.default) for x in self.options),
+            *held,
+        ]
+        return next((x for name, x in given if named(names.WINDOW, name) and type(x) is int and x > 0), 0)
 
     @cached_property
     def parameters(self) -> list[Parameter]:
@@ -119,7 +145,7 @@ class Target:
     def declared_d(self) -> int | None:
         """The one width that a function was written for, as in ScaledDotProductAttention(d_k=64)."""
         for x in (x for x in self.members if type(x.value) in (int, float) and x.value > 0):
-            if named(names.HEAD_WIDTH, x.name) and x.value >= 1:
+            if (named(names.HEAD_WIDTH, x.name) or (x.name == "d" and _is_layer(x.owner))) and x.value >= 1:
                 return round(x.value)
             if named("temperature|scale(_factor)?|sqrt_d.*", x.name) and _is_layer(x.owner):
                 d = max(x.value, 1 / x.value) ** 2
@@ -166,7 +192,12 @@ def target_of(code: Any) -> Target:
     code = code if callable(code) else getattr(code, "forward", code)
     if not callable(code):
         raise InputError("check_not_code", kind=type(code).__name__)
-    return Target(_copy_of(code))
+    if is_from("flax.linen", code) and _is_layer(code) and code.scope is None:
+        raise InputError("check_bind")
+    twin = _copy_of(code)
+    formats = [x.dtype for x in twin.parameters()] if is_from("torch", twin) and _is_layer(twin) else []
+    narrow = next((x for x in formats if x.itemsize < 4), None)
+    return Target(twin.float(), (twin, narrow)) if narrow else Target(twin)
 
 
 def _copy_of(code: Any) -> Any:
@@ -181,9 +212,6 @@ def _copy_of(code: Any) -> Any:
             settings = code.get_config()
             wanted = [x.name for x in arguments.parameters_of(type(code))]
             return type(code)(**{name: settings[name] for name in wanted if name in settings})
-        twin = copy.deepcopy(code, copies)
+        return copy.deepcopy(code, copies)
     except Exception as error:
         raise InputError("check_copy", error=error) from None
-    if is_from("torch", twin) and _is_layer(twin) and any(x.dtype.itemsize < 4 for x in twin.parameters()):
-        twin.float()
-    return twin

@@ -90,7 +90,7 @@ def _wired(call: Call, found: Projections, heads: int) -> Iterator[Adapted]:
     for wiring in sorted(_wirings(found.names, found.widths, heads, call), key=lambda x: not x.usual):
         sizes = replace(found.sizes, groups=wiring.groups, widths=(wiring.q.shape[1], wiring.v.shape[1]))
         through = partial(found.through, wiring)
-        adapted = Adapted(call, sizes, through, _about(found, wiring), wiring.usual, found.extras)
+        adapted = Adapted(call, sizes, through, _about(found), wiring.usual, found.extras)
         if (columns := frozenset(wiring.v.ravel().tolist())) not in is_v:
             is_v[columns] = {role_of(name) for name in found.names} == set("qkv") or _holds_v(adapted)
         if is_v[columns]:
@@ -132,14 +132,9 @@ def _has_such_heads(adapted: Adapted) -> bool:
     return False
 
 
-def _about(found: Projections, wiring: Wiring) -> tuple[Message, ...]:
-    heads, shared = len(wiring.q), len(wiring.k)
-    parts = [say("heads_of" if heads > 1 else "one_head_of", heads=heads, d=wiring.q.shape[1])]
-    if shared < heads:
-        parts.append(say("shared", kv_heads=shared))
-    parts.append(say({1: "fused", 2: "partly_fused", 3: "separate"}.get(len(found.names), "per_head")))
-    parts.append(say("with_wo" if found.mixed else "without_wo"))
-    return tuple(parts)
+def _about(found: Projections) -> tuple[Message, ...]:
+    kind = {1: "fused", 2: "partly_fused", 3: "separate"}.get(len(found.names), "per_head")
+    return say(kind), say("with_wo" if found.mixed else "without_wo")
 
 
 def _wirings(names: Sequence[str], widths: Sequence[int], heads: int, call: Call) -> Iterator[Wiring]:

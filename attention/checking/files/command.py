@@ -1,6 +1,7 @@
 """The `check` command, for one file or a whole class's."""
 
 import os
+import re
 import sys
 import threading
 from argparse import ArgumentParser, Namespace
@@ -20,6 +21,9 @@ if TYPE_CHECKING:
     from attention.checking.files.process import Outcome
 
 ENDINGS = (".py", ".ipynb")
+# Files that may well be a student's work, though they cannot be run.
+OTHER_WORK = re.compile(r".*\.(zip|rar|7z|tar|t?gz|pdf|docx?|odt|rtf|html?|(py|ipynb)\W.*)", re.IGNORECASE)
+TEXTS = ("", ".txt", ".md")  # these count only if they define a function
 STATUS = {"right": 0, "partly": 0, "wrong": 1, "none": 2}
 COLUMNS = ("file", "name", "verdict", "stage", "slips", "report")
 MOST_AT_ONCE = 4  # each may load PyTorch
@@ -39,7 +43,7 @@ def run(options: Namespace, t: Translator) -> int:
     from platformdirs import user_cache_path
     from tqdm import tqdm
 
-    from attention.checking.files.process import outcome_apart
+    from attention.checking.files.process import Outcome, outcome_apart
     from attention.checking.judging.report import printable
 
     if options.heads is not None:
@@ -56,9 +60,15 @@ def run(options: Namespace, t: Translator) -> int:
 
     settings = {"causal": options.causal, "heads": options.heads, "batch": options.batch, "lang": t.lang}
     stopping = threading.Event()
+
+    def outcome(file: Path) -> Outcome:
+        if many and not file.name.lower().endswith(ENDINGS):
+            return Outcome("none", t("check.not_python"), t("check.not_python"))
+        return outcome_apart(file, options.name, settings, stopping)
+
     pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_AT_ONCE))
     try:
-        work = pool.map(lambda file: outcome_apart(file, options.name, settings, stopping), files)
+        work = pool.map(outcome, files)
         outcomes = list(tqdm(work, total=len(files), unit="", disable=not many))
     finally:
         stopping.set()  # Ctrl-C reaches only this thread
@@ -69,7 +79,7 @@ def run(options: Namespace, t: Translator) -> int:
     else:
         print_outcome(outcomes[0])
     if options.csv:
-        rows = [[label, *_row(outcome, t)] for label, outcome in zip(labels, outcomes, strict=True)]
+        rows = [[label, *_row(x, t)] for label, x in zip(labels, outcomes, strict=True)]
         header = [t(f"check.column.{name}") for name in COLUMNS]
         write_table(options.csv, spreadsheet([header, *rows]), record)
     return 0 if many else STATUS[outcomes[0].verdict]
@@ -82,8 +92,17 @@ def print_outcome(outcome: "Outcome") -> None:
 def _files_in(folder: Path) -> Iterator[Path]:
     """Each student may have a folder. Checkpoints and environments are not their work."""
     for place, folders, names in os.walk(folder):
-        folders[:] = [x for x in folders if x[0] != "." and not Path(place, x, "pyvenv.cfg").exists()]
-        yield from (Path(place, x) for x in names if x[0] != "." and x.lower().endswith(ENDINGS))
+        folders[:] = [
+            x for x in folders if not x.startswith((".", "__")) and not Path(place, x, "pyvenv.cfg").exists()
+        ]
+        yield from (Path(place, x) for x in names if x[0] != "." and _is_work(Path(place, x)))
+
+
+def _is_work(file: Path) -> bool:
+    if file.suffix.lower() in TEXTS and file.is_file() and not OTHER_WORK.fullmatch(file.name):
+        with file.open("rb") as text:
+            return b"def " in text.read(100_000)
+    return file.name.lower().endswith(ENDINGS) or bool(OTHER_WORK.fullmatch(file.name))
 
 
 def _row(outcome: "Outcome", t: Translator) -> list[str]:

@@ -9,8 +9,9 @@ import __future__
 import ast
 import builtins
 import dis
+import inspect
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import product
@@ -25,6 +26,10 @@ DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
 CHANGING = re.compile(
     r"append|extend|insert|update|add|pop\w*|clear|remove|sort|reverse|resize|fill\w*|put\w*|place|copyto|at"
     r"|shuffle|assign\w*|set\w+|delattr|register_\w+|add_module|__(set|del|i)\w+__|(?!clip_grad)\w*[^_]_"
+)
+# The names of calls that are made for the sake of an output or of training.
+READING = re.compile(
+    r"(?i).*(print|show|plot|draw|save|dump|write|log(?!ic|it)|assert|test|train|fit|main|heatmap|display).*"
 )
 SETTINGS = re.compile(r"\bsys\.path\b|\bos\.(chdir|environ\[.*\] =)|\.set_(default_\w+|floatx)\(")
 LIBRARIES = ("torch", "numpy", "scipy", "tensorflow", "keras", "jax", "flax")
@@ -67,8 +72,9 @@ def _parts(node: ast.stmt) -> list[ast.stmt]:
     return [part for x in node.body for part in _parts(x)] if is_main else [node]  # type: ignore[attr-defined]
 
 
-def needed(statements: Sequence[Statement], wanted: Statement) -> list[Statement]:
-    changed = _change_finder(statements)
+def needed(statements: Sequence[Statement], wanted: Statement, foreign: set[str]) -> list[Statement]:
+    """`foreign` are the names that come from the student's other files."""
+    changed = _change_finder(statements, foreign)
     direct = {x: x.binds | changed(_run_at_once(x.node)) for x in [*statements, wanted]}
     sources: dict[str, list[Statement]] = {}
     for statement in statements:
@@ -107,7 +113,39 @@ def needed(statements: Sequence[Statement], wanted: Statement) -> list[Statement
     return chosen[:0:-1]
 
 
-def _change_finder(statements: Sequence[Statement]) -> Callable[[Sequence[ast.AST]], set[str]]:
+def doubtful(
+    skipped: Sequence[Statement], values: Mapping[str, Any], foreign: set[str]
+) -> Iterator[Statement]:
+    """Those that hand one of the code's tables to a call that we cannot see into, which may change it."""
+    tables = {name for name, x in values.items() if hasattr(x, "__setitem__")}
+    for statement in skipped:
+        nodes: list[Any] = list(_walk(_run_at_once(statement.node)))
+        calls = [x for x in nodes if isinstance(x, ast.Call) and _root(x.func) in foreign]
+        calls += [
+            x.value
+            for x in nodes
+            if _is_for_effect(x) and not inspect.isfunction(values.get(_root(x.value.func)))
+        ]
+        if tables & {
+            _root(part)
+            for call in calls
+            for part in (call.func, *call.args, *(x.value for x in call.keywords))
+        }:
+            yield statement
+
+
+def _is_for_effect(node: Any) -> bool:
+    """Is it a call whose result is dropped, and whose name does not say that it only reads?"""
+    return (
+        isinstance(node, ast.Expr)
+        and isinstance(node.value, ast.Call)
+        and not READING.fullmatch(ast.unparse(node.value.func))
+    )
+
+
+def _change_finder(
+    statements: Sequence[Statement], foreign: set[str]
+) -> Callable[[Sequence[ast.AST]], set[str]]:
     """Build a function that, given some code, returns the names whose objects it may change in place."""
     libraries = {name for x in statements if _imports_library(x.node) for name in x.binds}
     outer = [pair for x in statements for pair in _aliases(_run_at_once(x.node))]
@@ -115,6 +153,9 @@ def _change_finder(statements: Sequence[Statement]) -> Callable[[Sequence[ast.AS
 
     def changed(nodes: Sequence[ast.AST]) -> set[str]:
         found = {_root(x) for node in _walk(nodes) for x in _targets(node, changers, libraries)}
+        # A helper from another file is taken to change what it is handed, or else its own file's names.
+        for call in (x.value for x in _walk(nodes) if _is_for_effect(x) and _root(x.value.func) in foreign):
+            found |= {_root(x) for x in (*call.args, *(x.value for x in call.keywords))} - {""} or foreign
         aliases = outer + list(_aliases(nodes))
         while more := {whole for alias, whole in aliases if alias in found} - found - libraries:
             found |= more
@@ -161,7 +202,7 @@ def _imports_library(node: ast.stmt) -> bool:
     return is_from or isinstance(node, ast.Import)
 
 
-def _walk(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
+def _walk(nodes: Iterable[ast.AST]) -> Iterator[Any]:
     return (part for node in nodes for part in ast.walk(node))
 
 

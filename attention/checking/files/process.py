@@ -57,8 +57,10 @@ class Job:
 
 def checked(file: Path, name: str | None, options: dict[str, Any]) -> Outcome:
     t = Translator(options["lang"])
-    code, skipped = load(file, name)
+    code, skipped, doubts = load(file, name)
     report = replace(check(code, **options), skipped=skipped)
+    if doubts and not report.passed:
+        return _no_verdict(f"{say('skipped_doubt', places=doubts).text(t)}\n{report}")
     verdict = "wrong" if not report.passed else "partly" if report.untested else "right"
     summary = printable(" ".join([report.headline(t), *report.paragraphs(t)]))
     return Outcome(verdict, str(report), summary, printable(report.name), report.stage, report.mistakes)

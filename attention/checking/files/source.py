@@ -1,25 +1,24 @@
 """Get the code to check out of a Python file or a notebook."""
 
 import ast
+import builtins
 import json
 import linecache
 import re
-import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from importlib.util import decode_source
 from itertools import groupby
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from attention.base.errors import InputError, excerpt
 from attention.base.saving import read_limited
 from attention.checking.adapting.names import STARTER, role_of
-from attention.checking.files.dependencies import DEFINITIONS, Statement, needed, statements_of
-from attention.checking.judging.running import Message, guarded, say
+from attention.checking.files.dependencies import DEFINITIONS, Statement, doubtful, needed, statements_of
+from attention.checking.files.imports import as_module, is_neighbour
+from attention.checking.judging.running import Message, guarded, place, say
 
-MODULE = "student_code"
 NOTEBOOK_MEGABYTES = 100  # most of a notebook is its pictures
 PYTHON_CELL_MAGICS = ("%%time", "%%capture", "%%writefile", "%%prun")
 MAGIC = re.compile(
@@ -27,8 +26,8 @@ MAGIC = re.compile(
 )
 
 
-def load(file: Path, name: str | None) -> tuple[Any, tuple[Message, ...]]:
-    """The object that `name` stands for, and the places that were not run.
+def load(file: Path, name: str | None) -> tuple[Any, tuple[Message, ...], tuple[Message, ...]]:
+    """The object that `name` stands for, the places that were not run, and those that may have mattered.
 
     `name` may be a call, such as "Head(16)".
     """
@@ -43,16 +42,34 @@ def load(file: Path, name: str | None) -> tuple[Any, tuple[Message, ...]]:
         found = ", ".join(_definitions(statements)) or "–"
         raise InputError("check_no_name", file=file.name, name=excerpt(name), found=found)
 
-    chosen = needed(statements, wanted)
-    # The student's folder goes last, so that a file such as random.py cannot hide a library.
-    sys.path.append(str(file.resolve().parent))
-    module = sys.modules[MODULE] = ModuleType(MODULE)
-    module.__file__ = str(file)
-    for statement in [*chosen, wanted]:
-        harmless = [ImportError] if "*" in statement.binds else []  # a failed `import *` may not matter
-        with guarded(), suppress(*harmless):
-            exec(statement.code, vars(module))
-    return module.checked, (*_skipped(statements, chosen), *(say("cell", cell=cell) for cell in unread))
+    foreign = _foreign(statements, file)
+    chosen = needed(statements, wanted, foreign)
+    with as_module(file, [x.node for x in statements]) as module:
+        for statement in [*chosen, wanted]:
+            harmless = [ImportError] if "*" in statement.binds else []  # a failed `import *` may not matter
+            with guarded(), suppress(*harmless):
+                exec(statement.code, vars(module))
+    doubts = doubtful([x for x in statements if x not in chosen], vars(module), foreign)
+    skipped = (*_skipped(statements, chosen), *(say("cell", cell=cell) for cell in unread))
+    return module.checked, skipped, tuple(place(x.code.co_filename, x.node.lineno) for x in doubts)
+
+
+def _foreign(statements: list[Statement], file: Path) -> set[str]:
+    """The names that come from the student's other files, whose code we do not read."""
+    found = {name for x in statements for name in x.uses} - set(dir(builtins))  # `import *` may give any
+    for statement in statements:
+        is_own = any(not name or is_neighbour(name, file) for name in _imported(statement))
+        found -= set() if is_own else statement.binds
+    return found
+
+
+def _imported(statement: Statement) -> Iterator[str]:
+    """The modules that a statement imports, with "" for a relative import."""
+    for node in ast.walk(statement.node):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield "" if node.level else node.module or ""
 
 
 def is_notebook(file: Path) -> bool:
@@ -62,13 +79,7 @@ def is_notebook(file: Path) -> bool:
 def notebook_imports(file: Path, name: str) -> set[str]:
     """The packages that a notebook imports anywhere, whether or not `name` needs them."""
     statements, _ = _notebook(file, name)
-    modules = []
-    for node in (node for statement in statements for node in ast.walk(statement.node)):
-        if isinstance(node, ast.Import):
-            modules += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom) and node.module:
-            modules.append(node.module)
-    return {module.partition(".")[0] for module in modules}
+    return {module.partition(".")[0] for statement in statements for module in _imported(statement)}
 
 
 def _skipped(statements: list[Statement], chosen: list[Statement]) -> Iterator[Message]:

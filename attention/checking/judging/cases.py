@@ -16,6 +16,7 @@ from attention.checking.method import Method
 
 TOKENS, D, HEADS, BATCH = 5, 7, 3, 2
 LONG = 37  # tokens: enough to fill more than one block of a blockwise loop
+LONGEST = 520  # tokens: enough to see the edge of a window of 512
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,9 @@ class Intent:
     heads: int | None
     batch: bool
     asked_heads: int | None = None  # passed to the student's class, which may use it only to find a width
+    width: int | None = None  # of X, as the class was told it
+    left_out: tuple[str, ...] = ()  # the arguments that the class was built without
+    window: int = 0  # a query sees only the keys that are nearer than this; 0 for no window
 
 
 @dataclass(frozen=True)
@@ -38,7 +42,8 @@ class Sizes:
     widths: tuple[int, int] | None = None  # d and dv, if the code fixes them
     tokens: int = TOKENS
     only_length: bool = False
-    longest: int = LONG
+    longest: int = LONGEST
+    window: int = 0
     cache: bool = False  # whether the code claims to take fewer queries than keys
 
 
@@ -50,6 +55,11 @@ class Case:
     v: Floats  # (batch, heads, m, dv)
     allowed: Mask  # (n, m)
     own: Mask | np.bool_ = np.True_  # (batch, 1, n, m): each item's own mask, applied on top of `allowed`
+    far: Mask | np.bool_ = np.False_  # (n, m): the cells of `allowed` that only the code's own window blocks
+
+    @property
+    def kind(self) -> str:
+        return "cache" if self.q.shape[-2] < self.k.shape[-2] else self.name
 
     @property
     def right(self) -> Method:
@@ -102,7 +112,9 @@ def draw(name: str, sizes: Sizes, n: int, d: int = D, dv: int = D, m: int = 0, b
     q = rng.normal(scale=spread, size=(batch, heads, n, d))
     k = rng.normal(scale=spread, size=(batch, heads, m, d))[:, sizes.groups]
     v = rng.normal(size=(batch, heads, m, dv))[:, sizes.groups]
-    return Case(name, q, k, v, np.tri(n, m, m - n if sizes.causal else m, dtype=bool))
+    allowed = np.tri(n, m, m - n if sizes.causal else m, dtype=bool)
+    far = np.abs(np.arange(m - n, m)[:, None] - np.arange(m)) >= (sizes.window or m)
+    return Case(name, q, k, v, allowed & ~far, far=allowed & far)
 
 
 def ordinary(sizes: Sizes) -> Case:
@@ -126,6 +138,8 @@ def further_cases(sizes: Sizes) -> Iterator[Case]:
         yield _with_large_scores(large)
     if not sizes.only_length and sizes.longest >= LONG / 2:
         yield draw("long", sizes, min(sizes.longest, LONG))
+    if sizes.window and sizes.window + 3 <= (sizes.tokens if sizes.only_length else sizes.longest):
+        yield draw("window", sizes, sizes.window + 3)
     if sizes.cache:
         yield draw("cache", sizes, 2, m=sizes.tokens)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from attention.base.arrays import Floats, Mask
 from attention.base.text import short
-from attention.checking.judging.cases import Case, Trial, draw
+from attention.checking.judging.cases import LONG, Case, Trial, draw
 from attention.checking.judging.running import Failure, Message, say
 from attention.checking.judging.subject import Subject
 
@@ -124,9 +124,12 @@ def _small_inputs(subject: Subject, failed: Case, stage: str | None) -> Iterator
     sizes, rng = subject.sizes, np.random.default_rng(0)
     two_heads = min(2, len(sizes.groups))
     head_counts = dict.fromkeys([two_heads] if stage == "heads" else [1, two_heads])
-    lengths = [sizes.tokens] if sizes.only_length else range(1, max(failed.q.shape[-2], sizes.tokens) + 1)
+    rows, columns = failed.allowed.shape
+    lengths = (
+        [sizes.tokens] if sizes.only_length else [*range(1, max(min(rows, LONG), sizes.tokens) + 1), rows]
+    )
     for n, batch, heads in product(lengths, range(1, len(failed.q) + 1), head_counts):
-        keys = n + (failed.name == "cache")
+        keys = n + (rows < columns)
         blank = draw("small", sizes, n, COLUMNS, COLUMNS, keys, batch)
         for _ in range(DRAWS if n < 5 else 1):
             q, k, v = (np.zeros_like(x) for x in (blank.q, blank.k, blank.v))

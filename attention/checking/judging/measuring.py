@@ -4,7 +4,9 @@ With V = I the output is the weights. Their zeros are the mask that was applied,
 the scores times the scale, plus a constant for each row.
 """
 
+import dis
 import math
+import re
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,7 +15,7 @@ from attention.base.arrays import Floats, Mask
 from attention.base.text import number, short
 from attention.checking.judging.cases import Case
 from attention.checking.judging.positions import factor_under_positions
-from attention.checking.judging.running import Message, say
+from attention.checking.judging.running import Message, Observations, say
 from attention.checking.judging.subject import Subject
 from attention.layer import join_heads
 
@@ -211,8 +213,18 @@ def _mixed_afterwards(subject: Subject, case: Case, weights: Floats) -> bool:
 
 
 def _all_nan(subject: Subject, case: Case) -> Finding:
-    signs = subject.first_nan(case)
-    # Infinities come from the mask, and give NaN in a product or in the softmax's subtraction.
-    from_mask = any(word in signs.nan_operation for word in ("mul", "sub", "softmax", "attention", "add"))
-    stage = "mask" if from_mask and "matmul" not in signs.nan_operation else "weights"
-    return Finding(stage, say("all_nan_at", place=signs.nan) if signs.nan else say("all_nan"))
+    observed = subject.first_nan(case)
+    stage = "mask" if observed.infinity or is_times_infinity(observed) else "weights"
+    return Finding(
+        stage, say("all_nan_at", place=observed.nan_place) if observed.nan_place else say("all_nan")
+    )
+
+
+def is_times_infinity(observed: Observations) -> bool:
+    """Did a line that multiplies leave no ordinary number in a table, when no table held an infinity?"""
+    if observed.nan is None or observed.infinity or not observed.latest:
+        return False
+    code, line = observed.latest
+    steps = [x.argrepr for x in dis.get_instructions(code) if x.positions and x.positions.lineno == line]
+    multiplies = any(re.fullmatch(r"\*=?|.*\bmul(tiply|_)?\b.*", x) for x in steps)
+    return multiplies and not observed.nan[np.isfinite(observed.nan)].any()

@@ -9,7 +9,7 @@ import numpy as np
 
 from attention.base.text import short
 from attention.checking.judging.cases import Case, Trial
-from attention.checking.judging.measuring import Finding, slope
+from attention.checking.judging.measuring import Finding, is_times_infinity, slope
 from attention.checking.judging.running import Message, say
 from attention.checking.judging.subject import Subject
 from attention.checking.slips import (
@@ -23,7 +23,7 @@ from attention.checking.slips import (
     wrong_masks,
 )
 
-# Each of these slips shows in only one case. The keys are the cases' names.
+# Each of these slips shows in only one kind of case.
 HIDDEN = {"zeros": "zeros-blocked", "large": "overflow", "cache": "no-offset"}
 OTHER_AXES = ("heads", "batch")
 
@@ -36,7 +36,7 @@ class Match:
 
 def explain(subject: Subject, trials: Sequence[Trial], most: int = 2) -> dict[str, Message]:
     """The fewest slips that give all these results, each with its explanation. Empty if none do."""
-    ordinary = [x for x in trials if x.case.name not in (*HIDDEN, "one_token", "long")]
+    ordinary = [x for x in trials if x.case.kind not in (*HIDDEN, "one_token", "long", "window")]
     options = {trial: _slips(subject, trial) for trial in ordinary}
     failed = [trial for trial in ordinary if not trial.passed]
     if failed and not np.isfinite(failed[0].got).any():
@@ -47,8 +47,8 @@ def explain(subject: Subject, trials: Sequence[Trial], most: int = 2) -> dict[st
     matches.sort(key=lambda match: match.trial.case.name != "batch")  # only a batch tells the axes apart
     found = matches[0].slips if matches else ()
     names, told = [slip.id for slip in found], {slip.id: _about(slip, matches) for slip in found}
-    for trial in (x for x in trials if x.case.name in HIDDEN and not x.passed):
-        known, hidden = _slips(subject, trial, matches), HIDDEN[trial.case.name]
+    for trial in (x for x in trials if x.case.kind in HIDDEN and not x.passed):
+        known, hidden = _slips(subject, trial, matches), HIDDEN[trial.case.kind]
         if not _match(trial, known, names) and (match := _match(trial, known, [*names, hidden])):
             told[hidden] = _about(match.slips[-1], [match])
     if "divided-by-d" in told and all(x.case.q.shape[1] == x.case.q.shape[-1] for x in ordinary):
@@ -171,8 +171,7 @@ def _what_it_divided_by(matches: Sequence[Match]) -> Message:
 
 def _all_nan(subject: Subject, case: Case) -> dict[str, Message]:
     """Many slips give nothing but NaN. Name the mask times infinity only if a product made the first NaN."""
-    signs = subject.first_nan(case)
-    if "mul" not in signs.nan_operation or "matmul" in signs.nan_operation:
+    observed, about = subject.first_nan(case), Message("slip.mask-times-infinity.about")
+    if not is_times_infinity(observed):
         return {}
-    about = Message("slip.mask-times-infinity.about")
-    return {"mask-times-infinity": say("at", sentence=about, place=signs.nan)}
+    return {"mask-times-infinity": say("at", sentence=about, place=observed.nan_place)}

@@ -25,15 +25,16 @@ class Fault:
     stage: str | None
     findings: tuple[Message, ...]
     example: Example | None = None
-    shown_by: tuple[Subject, Case] | None = None
+    subject: Subject | None = None  # with `case`, what gives the report its comparison
+    case: Case | None = None
     mistakes: tuple[str, ...] = ()
     right: tuple[str, ...] = ()
     line: int | None = None
     size: float = 1  # how much is wrong, used to find the way of calling that comes closest
 
     @staticmethod
-    def of(failure: Failure) -> "Fault":
-        return Fault(failure.stage, (failure.message, *failure.given), line=failure.line)
+    def of(failure: Failure, case: Case | None = None) -> "Fault":
+        return Fault(failure.stage, (failure.message, *failure.given), case=case, line=failure.line)
 
 
 @dataclass(frozen=True, repr=False)
@@ -46,7 +47,8 @@ class Report:
     right: tuple[str, ...] = ()  # the earlier stages that were measured as right
     line: int | None = None  # the line at which the code raised
     example: Example | None = None
-    comparison: Comparison | None = None  # for the first failing case, or else for an ordinary one
+    case: Case | None = None  # the first that fails, or else an ordinary one
+    comparison: Comparison | None = None  # of that case
     convention: tuple[Message, ...] = ()
     only_with: tuple[Message, ...] = ()  # the code's axes, if they are unusual
     results: dict[str, bool] = field(default_factory=dict)  # whether each test passed
@@ -91,6 +93,10 @@ class Report:
         report = replace(self, results=results)
         return report.failing(outcome) if isinstance(outcome, Fault) else report
 
+    def short_of(self, *untested: Message) -> "Report":
+        """The report, with more that a pass does not cover."""
+        return replace(self, untested=(*self.untested, *untested)) if self.passed else self
+
     def failing(self, fault: Fault) -> "Report":
         return replace(
             self,
@@ -100,7 +106,8 @@ class Report:
             right=fault.right,
             line=fault.line,
             example=fault.example,
-            comparison=fault.shown_by and compare(*fault.shown_by),
+            case=fault.case,
+            comparison=compare(fault.subject, fault.case) if fault.subject and fault.case else None,
             untested=(),
             notes=(),
         )

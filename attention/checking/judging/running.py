@@ -1,8 +1,10 @@
-"""Run a student's code, and say what came of it."""
+"""Run a student's code, and say what came of it. `check` and the lab both run it this way."""
 
 import builtins
 import io
 import linecache
+import os
+import re
 import sys
 import sysconfig
 import traceback
@@ -10,8 +12,9 @@ import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
-from types import FrameType
+from types import CodeType, FrameType
 from typing import Any, NoReturn
 
 import numpy as np
@@ -20,7 +23,9 @@ from attention.base.arrays import Floats, as_array
 from attention.base.errors import excerpt
 from attention.base.i18n import Translator
 
-LIBRARIES = (str(Path(__file__).parents[2]), sysconfig.get_path("stdlib"), "<frozen")
+LIBRARIES = (f"{Path(__file__).parents[2]}{os.sep}", sysconfig.get_path("stdlib"), "<frozen")
+
+Line = tuple[CodeType, int]
 
 
 @dataclass(frozen=True)
@@ -60,13 +65,40 @@ class Failure(Exception):
 class Observations:
     """What is observed during one call, besides its output."""
 
+    prints: Any = field(default_factory=lambda: Unheard())  # a stream for its prints and warnings
     seek_nan: bool = False
-    gains: Any = None  # three ones that multiply Q, K and V, to see which of them a gradient reaches
+    learning: bool = False  # whether PyTorch is to build a graph
+    lines: set[Line] = field(default_factory=set)  # the student's lines that ran
+    latest: Line | None = None  # the line that is running; once there is a NaN, the line that made it
+    nan: Floats | None = None  # the first table that held a NaN
+    infinity: bool = False  # whether a table held an infinity before that
     dropout: Message | None = None  # the line at which dropout acted
-    nan: Message | None = None  # the line that made the first NaN
-    nan_operation: str = ""
-    returned: list[Floats] = field(default_factory=list)  # the arrays that were returned beside the output
-    output: Any = None  # the output, still in the code's own library
+    # These are still in the code's own library.
+    inputs: dict[str, list[Any]] = field(default_factory=dict)  # Q, K and V
+    output: Any = None
+    beside: list[Any] = field(default_factory=list)  # what was returned with the output
+
+    def trace(self, frame: FrameType, event: str, result: object) -> Any:
+        """Python calls this before each line and after each function, as it would a debugger."""
+        if not is_theirs(frame.f_code.co_filename) or self.nan is not None:
+            return None
+        # NumPy in a browser gives no warning of a NaN, so the variables themselves are searched for it.
+        for value in [*frame.f_locals.values(), result] if self.seek_nan and self.latest else ():
+            if (table := numbers(value)) is not None and table.ndim and np.isnan(table).any():
+                self.nan = table
+                return None
+            self.infinity |= table is not None and table.ndim > 0 and bool(np.isinf(table).any())
+        self.latest = (frame.f_code, frame.f_lineno)
+        self.lines.add(self.latest)
+        if event == "return" and frame.f_back and is_theirs(frame.f_back.f_code.co_filename):
+            self.latest = (frame.f_back.f_code, frame.f_back.f_lineno)
+        return self.trace
+
+    @property
+    def nan_place(self) -> Message | None:
+        return (
+            None if self.nan is None or not self.latest else place(self.latest[0].co_filename, self.latest[1])
+        )
 
 
 class InputAwaited(BaseException):
@@ -80,34 +112,50 @@ class Unheard(io.TextIOBase):
 
 @contextmanager
 def guarded(observed: Observations | None = None) -> Iterator[None]:
-    """Run a student's code quietly. Whatever it raises becomes a Failure that points to their own line."""
+    """Run a student's code. Whatever it raises becomes a Failure that points to their own line."""
+    prints = observed.prints if observed else Unheard()
 
     def wait(*_: object, **__: object) -> NoReturn:
         raise InputAwaited
 
-    def warned(message: object, _: object, file: str, line: int, *__: object) -> None:
-        if observed and not observed.nan and str(message).startswith("invalid value"):
-            observed.nan, observed.nan_operation = place(file, line), str(message)
+    def warned(message: object, kind: type, file: str, line: int, *_: object) -> None:
+        at_line = f" [{line}]" if is_theirs(file) else ""
+        prints.write(f"{kind.__name__}: {message}{at_line}\n")
 
-    keyboard = builtins.input, sys.breakpointhook, sys.stdin
+    keyboard, debugger, depth = (
+        (builtins.input, sys.breakpointhook, sys.stdin),
+        sys.gettrace(),
+        sys.getrecursionlimit(),
+    )
     builtins.input, sys.breakpointhook, sys.stdin = wait, wait, io.StringIO()
     try:
-        with warnings.catch_warnings(action="always"), redirect_stdout(Unheard()), redirect_stderr(Unheard()):
+        with (
+            warnings.catch_warnings(action="default"),
+            np.errstate(all="warn", under="ignore"),
+            redirect_stdout(prints),
+            redirect_stderr(prints),
+        ):
             warnings.showwarning = warned  # type: ignore[assignment]
-            with np.errstate(all="ignore", invalid="warn"):
-                yield
+            sys.settrace(observed.trace if observed else debugger)
+            yield
     except SyntaxError as error:
         where = place(error.filename or "", error.lineno or 0, error.text)
         key = "raised_at" if error.lineno else "raised"
-        raise Failure(say(key, place=where, error=f"SyntaxError: {error.msg}")) from None
+        raise Failure(
+            say(key, place=where, error=f"{type(error).__name__}: {error.msg}"), line=error.lineno
+        ) from None
     except (Exception, SystemExit, InputAwaited) as error:
         raise _failure(error) from None
     finally:
+        sys.settrace(debugger)
+        sys.setrecursionlimit(depth)
         builtins.input, sys.breakpointhook, sys.stdin = keyboard
 
 
 def _failure(error: BaseException) -> Failure:
-    what = excerpt(" ".join(f"{type(error).__name__}: {error}".split()).removesuffix(":"), 300)
+    # This form includes Python's own "Did you mean".
+    said = traceback.TracebackException.from_exception(error, lookup_lines=False).format_exception_only()
+    what = excerpt(" ".join("".join(said).split()), 300)
     steps, step = [], error.__traceback__
     while step:
         if is_theirs(step.tb_frame.f_code.co_filename):
@@ -134,8 +182,10 @@ def current_place(frame: FrameType) -> Message:
     return place(*next(((file, line) for file, line in lines if is_theirs(file)), ("", 0)))
 
 
+@cache
 def is_theirs(file: str) -> bool:
-    return not file.startswith(LIBRARIES) and "site-packages" not in file and "dist-packages" not in file
+    """Is this one of the student's files? In a browser, Python's own library is in a zip file."""
+    return not (file.startswith(LIBRARIES) or re.search(r"(site|dist)-packages|python\d+\.zip", file))
 
 
 def parts_of(result: Any) -> list[Any]:

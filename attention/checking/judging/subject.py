@@ -35,6 +35,5 @@ class Subject:
         return np.concatenate([self.run(replace(case, v=v)) - rest for v in slices], axis=-1)[..., :m] / LOUD
 
     def first_nan(self, case: Case) -> Observations:
-        observed = Observations(seek_nan=True)
-        self.run(case, observed)
+        self.run(case, observed := Observations(seek_nan=True))
         return observed

@@ -1,8 +1,6 @@
 """`attention-explorer lab TASK FILE`"""
 
-import io
 import threading
-from contextlib import redirect_stdout
 from dataclasses import replace
 from importlib.util import decode_source, find_spec
 from pathlib import Path
@@ -16,7 +14,9 @@ from attention.checking.files.process import GIGABYTES, Job, Outcome, run_apart
 from attention.checking.files.source import is_notebook, load, notebook_imports
 from attention.checking.judging.report import Report, printable
 from attention.checking.judging.running import Failure
-from attention.course.lab.grading import Grade, grade, grade_source
+from attention.course.lab import grading
+from attention.course.lab.grading import Grade, grade_source
+from attention.course.lab.marking.declared import StudentCode
 from attention.course.lab.tasks import SECONDS, TASKS
 
 SCRIPT_GIGABYTES = 1  # a script needs only NumPy, while a notebook may load PyTorch
@@ -50,22 +50,16 @@ def _of_notebook(file: Path, task: str) -> Grade:
     """Only what the task's function needs is run, as other cells may hold unfinished tasks."""
     name = TASKS[task].function
     try:
-        function, _ = load(file, name)
+        code = StudentCode(load(file, name)[0])
     except Failure as failure:
         return Grade(task, Report(name, "en", findings=(failure.message,), line=failure.line))
-    on_arrays = _tried(task, function, torch=False)
+    on_arrays = grading.graded(task, code)
     if on_arrays.report.passed or "torch" not in notebook_imports(file, name):
         return on_arrays
     if not find_spec("torch"):
         raise InputError("lab_needs_torch", file=file.name)
     # A function does not say which of the two it takes. The real fault is where it got furthest.
-    return max(_tried(task, function, torch=True), on_arrays, key=_progress)
-
-
-def _tried(task: str, function: Any, torch: bool) -> Grade:
-    with redirect_stdout(io.StringIO()) as printed:
-        report = grade(task, function, torch=torch)
-    return Grade(task, report, printed=printed.getvalue())
+    return max(grading.graded(task, StudentCode(code.function, grading.tensor)), on_arrays, key=_progress)
 
 
 def _progress(verdict: Grade) -> tuple[bool, bool, int]:

@@ -9,20 +9,19 @@ import numpy as np
 
 from attention.base.errors import InputError, excerpt
 from attention.base.i18n import LANGUAGES
-from attention.checking.judging.example import Example, MarkedTable, table
-from attention.checking.judging.report import Report
+from attention.checking.judging.coverage import unrun
+from attention.checking.judging.example import Example, MarkedTable, table, which_head
+from attention.checking.judging.report import Fault, Report
 from attention.checking.judging.running import Failure, Message, say
 from attention.course.lab.marking import cache, causal, heads, padding, softmax
-from attention.course.lab.marking.attempt import Attempt, Input, Picture, StudentCode, TaskFault, tables
-from attention.course.lab.marking.stages import Probe
-from attention.course.lab.running import FILE, Prints, defined, listening
+from attention.course.lab.marking.declared import Input, Picture, StudentCode
+from attention.course.lab.running import Prints, defined
 from attention.course.lab.tasks import TASKS
 from attention.sentence.settings import choose
 
 MARKING = {"softmax": softmax, "causal": causal, "padding": padding, "heads": heads, "cache": cache}
 MOST_CHARACTERS = 20_000  # the limit on the student's code
-NEAR = 0.006  # the most that rounding to two decimals can change a number
-Heard = Callable[[str], object]
+OTHER_LIBRARIES = ("torch", "tensorflow", "keras", "jax")
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,84 +42,72 @@ def grade(task: str, function: Callable[..., Any], *, torch: bool = False, lang:
         raise InputError("check_language", lang=excerpt(lang), languages=", ".join(LANGUAGES))
     if not callable(function):
         raise InputError("check_not_code", kind=type(function).__name__)
-    code = StudentCode(function, _tensor) if torch else StudentCode(function)
-    file = getattr(getattr(function, "__code__", None), "co_filename", "")
-    verdict = _graded(choose("task", task, list(TASKS)), code, file, lambda text: None)
+    verdict = graded(choose("task", task, list(TASKS)), StudentCode(function, tensor if torch else np.array))
     print(verdict.printed, end="")
     return replace(verdict.report, lang=lang)
 
 
-def grade_source(task: str, source: str, heard: Heard = lambda text: None) -> Grade:
+def grade_source(task: str, source: str, heard: Callable[[str], object] = len) -> Grade:
     """Run a student's source and grade it. `heard` receives what the code prints, while it runs."""
-    name, prints = TASKS[task].function, Prints(heard)
+    prints = Prints(heard)
     with np.printoptions():  # print options that the student's code sets must not outlast this run
         try:
             if len(source) > MOST_CHARACTERS:
                 raise Failure(Message("lab.too_long", {"limit": MOST_CHARACTERS}))
-            function = defined(source, prints).get(name)
-            if not callable(function):
+            if not callable(function := defined(source, prints).get(TASKS[task].function)):
                 raise Failure(_signature(task))
+            verdict = graded(task, StudentCode(function, heard=lambda text: heard(prints.text + text)))
         except Failure as failure:
-            findings = (failure.message, *failure.given)
-            return Grade(task, Report(name, "en", findings=findings, line=failure.line), printed=prints.text)
-        verdict = _graded(task, StudentCode(function), FILE, lambda text: heard(prints.text + text))
+            verdict = Grade(
+                task, _advised(task, Report(TASKS[task].function, "en").failing(Fault.of(failure)))
+            )
     return replace(verdict, printed=prints.text + verdict.printed)
 
 
-def _graded(task: str, code: StudentCode, file: str, heard: Heard) -> Grade:
-    report = Report(TASKS[task].function, "en")
-    attempts = [_attempt(code, given, file, heard) for given in MARKING[task].inputs()]
-    first = next((x for x in attempts if not x.passed), None)
-    if not first:
-        report = replace(report, results={x.given.name: True for x in attempts})
-        return Grade(task, report, attempts[0].given, _weights(task, code, attempts[0]), attempts[0].printed)
-    if failure := first.failure:
-        findings = (failure.message, *failure.given)
-        if failure.message.key == "check.raised":  # none of the student's lines ran
-            findings += (_signature(task),)
-        report = replace(report, stage=failure.stage, findings=findings, line=failure.line)
-        report = replace(report, example=_example(first.given))
-        return Grade(task, report, first.given, printed=first.printed)
-
-    fault = _fault(task, code, attempts, first)
-    shown = fault.attempt
-    picture = fault.picture if fault.picture and fault.picture.wrong.any() else shown.picture()
-    report = replace(report, stage=fault.stage, findings=fault.findings, right=fault.right)
-    report = replace(report, example=_example(shown.given, picture))
-    return Grade(task, report, shown.given, picture, shown.printed)
+def graded(task: str, code: StudentCode) -> Grade:
+    report, picture = Report(TASKS[task].function, "en"), None
+    with np.errstate(all="ignore"):
+        try:
+            report = MARKING[task].judged(report, code).short_of(*unrun(code.ran))
+            given = code.cases[report.case] if report.case else code.inputs[0 if report.passed else -1]
+        except Failure as failure:
+            report, given = report.failing(Fault.of(failure)), code.latest  # type: ignore[assignment]
+        with suppress(Failure):  # this call also leaves what the code prints on that input
+            picture = code.picture(given)
+    if picture and not picture.got.any() and not report.passed:
+        report = report.failing(Fault(None, (Message("lab.zeros"),)))
+    picture = _weights(report) or picture
+    if not report.passed:
+        report = replace(_advised(task, report), example=report.example or _example(given, picture))
+    return Grade(task, report, given, picture, code.printed)
 
 
-def _attempt(code: StudentCode, given: Input, file: str, heard: Heard) -> Attempt:
-    prints = Prints(heard)
-    try:
-        with listening(prints, file):
-            result = code.call(given.arguments)
-        return Attempt(given, tables(result, given), printed=prints.text)
-    except Failure as failure:
-        return Attempt(given, failure=failure, printed=prints.text)
+def _weights(report: Report) -> Picture | None:
+    """The weights that were measured, if they explain the output and show any fault."""
+    if not (report.case and (found := report.comparison)):
+        return None
+    wrong = ~np.isclose(
+        found.weights, found.right_weights, rtol=0, atol=2e-3 if report.case.name == "large" else 1e-4
+    )
+    if report.case.misses(found.output, found.weights @ found.v).any() or not (report.passed or wrong.any()):
+        return None
+    where = tuple(which_head(report.case, found.item, found.head))
+    return Picture("weights", found.weights, found.right_weights, wrong, found.allowed, where)
 
 
-def _fault(task: str, code: StudentCode, attempts: list[Attempt], first: Attempt) -> TaskFault:
-    """Explain the first failed attempt. A stage is named only if it was measured."""
-    got, wanted = first.got[0], next(iter(first.given.wanted.values()))
-    with suppress(Failure), np.errstate(all="ignore"):  # the code may raise on the inputs that measure it
-        if first.misses(code.probe(first.given)).any():
-            return TaskFault(first, None, (Message("lab.unsteady"),))
-        if first is attempts[0] and not got.any():
-            return TaskFault(first, None, (Message("lab.zeros"),))
-        if first.misses(wanted).any() and np.abs(got - wanted).max() < NEAR:
-            return TaskFault(first, None, (Message("lab.near"),))
-        if fault := MARKING[task].fault(code, attempts):
-            return fault
-    return TaskFault(first, None, (Message("lab.differs"),))
-
-
-def _weights(task: str, code: StudentCode, attempt: Attempt) -> Picture:
-    if case := attempt.given.case:
-        with suppress(Failure), np.errstate(all="ignore"):
-            if picture := Probe(code, MARKING[task].as_input).picture(case):
-                return picture
-    return attempt.picture()
+def _advised(task: str, report: Report) -> Report:
+    """Say what the lab expects, where an exception shows that the student did not know."""
+    first = report.findings[0]
+    advice = [_signature(task)] if first.key == "check.raised" else []  # none of the student's lines ran
+    if first.details.get("error", "").startswith("ModuleNotFoundError"):
+        advice = [
+            Message(
+                "lab.no_torch"
+                if any(x in first.details["error"] for x in OTHER_LIBRARIES)
+                else "lab.only_numpy"
+            )
+        ]
+    return replace(report, findings=(*report.findings, *advice))
 
 
 def _signature(task: str) -> Message:
@@ -147,7 +134,7 @@ def _example(given: Input, picture: Picture | None = None) -> Example:
     return Example(Message("lab.example", {"case": say(f"case.{given.name}")}), groups)
 
 
-def _tensor(array: Any) -> Any:
+def tensor(array: Any) -> Any:
     import torch
 
     return torch.tensor(array, dtype=torch.bool if array.dtype == bool else torch.float32)

@@ -11,7 +11,7 @@ from attention.base.i18n import Translator
 from attention.base.text import number, render
 from attention.course import path
 from attention.course.lab.grading import Grade
-from attention.course.lab.marking.attempt import Input, Picture
+from attention.course.lab.marking.declared import Input, Picture
 from attention.course.lab.tasks import TASKS
 from attention.render.blocks import Code, Download, Fold, Group, Plots, Shown, Text, plain
 from attention.render.heatmap import Heatmap, magnitude, weights_heatmap
@@ -35,10 +35,13 @@ def blocks(verdict: Grade, t: Translator) -> list[Shown]:
 
 def _summary(verdict: Grade, t: Translator) -> Text:
     report = verdict.report
-    findings = [x.text(t) for x in report.findings]
+    findings = [
+        x.details.get("sentence", x).text(t) if x.key == "check.named" else x.text(t) for x in report.findings
+    ]
     if report.passed:
         cases = t("check.semicolon").join(t(f"check.case.{name}") for name in report.results)
         headline, findings = t("lab.right"), [t("lab.tested", count=len(report.results), cases=cases)]
+        findings += [t("check.untested", what=x.text(t)) for x in report.untested]
     elif report.stage:
         headline = t("lab.wrong_at", stage=t(f"check.stage.{report.stage}"))
     else:

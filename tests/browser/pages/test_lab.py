@@ -3,8 +3,10 @@
 import pytest
 from playwright.sync_api import expect
 
+from attention.checking.slips import SLIPS as STAGE_OF
 from attention.course.lab.tasks import TASKS, source
 from benchmarks.harness import serve
+from tests import students
 from tests.browser.screen import NO_STORAGE, overflow, press, widget
 from tests.course.test_lab import SLIPS, slipped
 from tests.support import EN, need_network
@@ -38,6 +40,17 @@ def test_each_task_is_solved_first_wrongly_and_then_rightly(bare, site):
         expect(verdict(page).locator(".ae-frame")).to_have_count(2)
         run(page, source(task, EN, solved=True))
         expect(verdict(page).get_by_role("heading")).to_have_text("Correct")
+
+
+def test_pyodide_gives_each_slip_the_stage_that_check_gives(bare, site):
+    page = bare(site + LINK + "causal")
+    for function in students.WRONG + students.RIGHT:
+        stage = STAGE_OF.get(students.slip_id(function))
+        run(page, students.as_file(function))
+        headline = EN("lab.wrong_at", stage=EN(f"check.stage.{stage}")) if stage else "Correct"
+        expect(verdict(page).get_by_role("heading")).to_have_text(headline)
+        if function is students.mask_times_infinity:  # NumPy gives no warning of it there
+            expect(verdict(page)).to_contain_text("future(Q) * -np.inf")
 
 
 def test_stop_the_time_limit_and_a_reload_keep_the_code_which_never_leaves(bare, host):

@@ -1,4 +1,5 @@
-"""A file for each task, with two functions: `inputs()`, and `fault(code, attempts)` for code that fails one.
+"""A file for each task, with `judged(report, code)`.
 
-The inputs alone decide the verdict. `fault` only explains it, by the measurements of checking/judging/.
+A task declares how a case becomes its function's arguments. checking/judging/ then judges that
+function as it does for `check`.
 """

@@ -1,16 +1,15 @@
 """softmax(x), along the last axis."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from attention.base.arrays import Floats
 from attention.checking.judging.measuring import wrong_sum
+from attention.checking.judging.report import Fault, Report
 from attention.checking.judging.running import Message
 from attention.checking.method import Method
 from attention.checking.slips import made, slips
 from attention.core import softmax
-from attention.course.lab.marking.attempt import Attempt, Input, StudentCode, TaskFault
+from attention.course.lab.marking.declared import Input, Picture, StudentCode
 from attention.course.lab.tasks import TASKS
 
 STAGES = TASKS["softmax"].stages
@@ -32,24 +31,34 @@ INPUTS = {
 NAMED = ("softmax-axis", "softmax-whole-table", "no-keepdims")
 
 
-def inputs() -> list[Input]:
-    return [Input(name, {"x": x}, {"weights": softmax(x)}) for name, (x, _) in INPUTS.items()]
+def judged(report: Report, code: StudentCode) -> Report:
+    for name, (x, stage) in INPUTS.items():
+        picture = code.picture(Input(name, {"x": x}, {"weights": softmax(x)}))
+        if picture.wrong.any():
+            message = Message("lab.softmax.axes" if stage == "axes" else f"lab.softmax.{name}")
+            fault = (
+                Fault(stage, (message,), right=STAGES[: STAGES.index(stage)]) if stage else _measured(picture)
+            )
+            return report.tested(name, fault)
+        report = report.tested(name, True)
+    return report
 
 
-def fault(code: StudentCode, attempts: Sequence[Attempt]) -> TaskFault | None:
-    first = next(x for x in attempts if not x.passed)
-    name, got = first.given.name, first.got[0]
-    if stage := INPUTS[name][1]:
-        message = Message("lab.softmax.axes" if stage == "axes" else f"lab.softmax.{name}")
-        return TaskFault(first, stage, (message,), STAGES[: STAGES.index(stage)])
-
-    right, row = Method(np.ones(SQUARE.shape, dtype=bool), 1), int(first.picture().wrong.any(axis=1).argmax())
+def _measured(picture: Picture) -> Fault:
+    right, row = Method(np.ones(SQUARE.shape, dtype=bool), 1), int(picture.wrong.any(axis=1).argmax())
     for slip in (x for x in slips(right, 1, ()) if x.id in NAMED):
-        if not first.misses(made(right, slip).weights(SQUARE)).any():
-            return TaskFault(first, "sum", (Message(f"slip.{slip.id}.about", {"row": row}),), ("exp",))
-    if _is_exponential(got) and (total := wrong_sum(got)):
-        return TaskFault(first, "sum", (total, Message("lab.softmax.sum")), ("exp",))
-    return None if _is_exponential(got) else TaskFault(first, "exp", (Message("lab.softmax.exp"),))
+        if np.allclose(picture.got, made(right, slip).weights(SQUARE), atol=1e-4):
+            return Fault(
+                "sum", (Message(f"slip.{slip.id}.about", {"row": row}),), mistakes=(slip.id,), right=("exp",)
+            )
+    if not _is_exponential(picture.got):
+        return Fault("exp", (Message("lab.softmax.exp"),))
+    total = wrong_sum(picture.got)
+    return (
+        Fault("sum", (total, Message("lab.softmax.sum")), right=("exp",))
+        if total
+        else Fault(None, (Message("lab.differs"),))
+    )
 
 
 def _is_exponential(weights: Floats) -> bool:
