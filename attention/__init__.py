@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from attention import masks, positions
+from attention.backward import gradients
 from attention.base.errors import InputError
 from attention.core import attend
 from attention.layer import multi_head
@@ -25,6 +26,7 @@ __all__ = [
     "check",
     "diagnose",
     "grade",
+    "gradients",
     "masks",
     "multi_head",
     "parse_matrix",

@@ -7,9 +7,9 @@ matters when the queries are the last few tokens of a longer text, as with a KV 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from attention.base.arrays import Ids, Mask, boolean_array, whole_number
+from attention.base.arrays import Ids, Mask, boolean_array, checked_ids, whole_number
 
-__all__ = ["block", "causal", "padding", "prefix", "window"]
+__all__ = ["block", "causal", "documents", "padding", "prefix", "window"]
 
 
 def causal(n: int, *, n_keys: int | None = None, offset: int = 0) -> Mask:
@@ -42,6 +42,12 @@ def window(n: int, size: int, *, n_keys: int | None = None, offset: int = 0) -> 
 def padding(is_pad: ArrayLike) -> Mask:
     """Block the padded keys for every query: (..., m) -> (..., 1, m). With heads, add `[:, None]`."""
     return ~np.atleast_1d(boolean_array("is_pad", is_pad))[..., None, :]
+
+
+def documents(ids: ArrayLike) -> Mask:
+    """The tokens of its own document: ids (..., n) -> (..., n, n). Combine it with `causal`."""
+    ids = checked_ids(ids)
+    return ids[..., :, None] == ids[..., None, :]
 
 
 def _positions(n: int, n_keys: int | None, offset: int) -> tuple[Ids, Ids]:

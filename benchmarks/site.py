@@ -102,7 +102,7 @@ def lesson_bytes(browser: Browser, host: Host) -> tuple[float, float]:
     host.sent.clear()
     page = visitor(browser, f"{host.url}learn/?lesson=start&lang=en")
     for place in COURSE:
-        page.evaluate(GO, f"?{urlencode(place.link)}&lang=en")
+        page.evaluate(GO, f"?{urlencode(place.link)}&predict=skip&lang=en")
         page.wait_for_selector(f".ae-screen[aria-busy=false] [data-group='experiment {place}']")
         page.locator("[data-group=controls]").evaluate_all(TO_THEIR_ENDS)
         page.wait_for_selector(".ae-screen[aria-busy=false]")

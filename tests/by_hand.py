@@ -75,8 +75,16 @@ def answers(name, given, blanks, slip="", kept=None):
         factor = round(math.exp(blanks["old"]) / math.exp(blanks["new"]), (kept or {}).get("answer", 12))
         sizes = np.tri(n).sum(), n * numbers.nbytes, blanks["window"] * numbers.nbytes, factor
         return [np.array(x, float, ndmin=2) for x in sizes]
+    if name == "gradient":  # by a complex step, on scores that give these weights
+        w, v, k = given["W"][0], given["V"][:, 0], given["K"][:, 0]
+
+        def slope(nudge):
+            powers = w * np.exp(1e-30j * nudge)
+            return blanks["g"] * (powers @ v / powers.sum()).imag / 1e-30
+
+        return [np.array(x, ndmin=2) for x in (blanks["g"] * v, [*map(slope, np.eye(3))], slope(k / 2))]
     if name == "block":
-        h = given["X"] + given["A"]
+        h = given["X"] + given["Z"]
         return [h, np.array([row + np.dot(np.dot(row, given["W₁"]).clip(0), given["W₂"]) for row in h])]
     if name == "projection":
         q, k, v = (np.einsum("nw,wd->nd", given["X"], given[f"W_{x}"]) for x in "QKV")

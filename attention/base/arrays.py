@@ -119,6 +119,31 @@ def check_mask_shape(mask: Shape, scores: Shape) -> None:
         raise InputError("mask_sizes", mask=mask, scores=scores)
 
 
+def checked_gradient(values: ArrayLike, output: Shape) -> Floats:
+    gradient = finite_matrix("grad_output", values)
+    if gradient.shape != output:
+        raise InputError("gradient_shape", found=gradient.shape, wanted=output)
+    return gradient
+
+
+def summed_to(gradient: Floats, x: Floats) -> Floats:
+    """An input that several heads or items share gets the sum of their gradients."""
+    shape = (1,) * (gradient.ndim - x.ndim) + x.shape
+    shared = tuple(axis for axis, size in enumerate(shape) if size != gradient.shape[axis])
+    return gradient.sum(axis=shared).reshape(x.shape) if shared else gradient.reshape(x.shape)
+
+
+def checked_ids(ids: ArrayLike) -> NDArray[Any]:
+    """Labels of any kind, one for each token."""
+    try:
+        array = as_array(ids)
+    except ValueError:
+        raise InputError("not_ids") from None
+    if not array.ndim or not array.size or array.dtype.kind not in "iubUf":
+        raise InputError("not_ids")
+    return array
+
+
 def whole_number(name: str, value: int, least: int) -> int:
     if not isinstance(value, Integral) or value < least:
         raise InputError("not_whole", name=name, value=value, least=least)

@@ -17,7 +17,7 @@ from attention.render.blocks import Button, Deck, Group, Shown, Slide, plain, sl
 from attention.sentence.settings import SWITCH, choose
 
 PLACE = ("lesson", "part", "present")
-FOLDS = ("answer", "gradient")
+FOLDS = ("answer", "gradient", "predict")
 LEFT = "left."  # the prefix under which the state keeps the controls of other experiments
 
 
@@ -59,7 +59,8 @@ def screen(visit: Visit) -> Screen:
             return Screen(course_page(t), {})
         has_models = visit.models.on_server or bool(visit.models.names())
         return Screen(end_page(t, has_models), {"lesson": path.END})
-    lesson = Lesson(place.lesson, visit, visit.read("present", SWITCH, False), path.done(str(place)))
+    present = visit.read("present", SWITCH, False)
+    lesson = Lesson(place.lesson, visit, present, path.done(str(place)), "" if present else str(place))
     experiment = _experiment(place, lesson)
     if lesson.present:
         every_slide = [Slide(plain(x.question(t), "heading").html, True, [t("learn.keys")]) for x in COURSE]

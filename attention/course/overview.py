@@ -1,9 +1,21 @@
 """The two ends of the path: the course page, and what was learned."""
 
 from attention.base.i18n import Translator
-from attention.course.lessons import LESSONS, Place
+from attention.course.lessons import COURSE, LESSONS, Place
 from attention.course.path import PATH, stops
-from attention.render.blocks import Backup, Group, Link, Shown, Tally, columns, plain, prose, row
+from attention.render.blocks import (
+    Asking,
+    Backup,
+    Group,
+    Link,
+    Missed,
+    Shown,
+    Tally,
+    columns,
+    plain,
+    prose,
+    row,
+)
 from attention.render.typeset import paragraphs
 
 MINUTES = {"learn": 4, "practice": 6}  # an estimate for one experiment, and for one exercise
@@ -16,6 +28,7 @@ def course_page(t: Translator) -> list[Shown]:
         prose(t("path.about", lessons=len(LESSONS))),
         _tally(t),
         Group([_card(lesson, t) for lesson in LESSONS], "columns", "lessons"),
+        Asking(t("predict.asking")),
         plain(t("path.ticks"), "note"),
         Backup({key: t(f"backup.{key}", ticks="{ticks}", tasks="{tasks}") for key in BACKUP_WORDS}),
     ]
@@ -50,5 +63,6 @@ def end_page(t: Translator, has_models: bool) -> list[Shown]:
             [plain(t("path.further.heading"), "heading"), *further],
             name="end",
         ),
+        Missed([(str(x), x.question(t), x.link) for x in COURSE], t("predict.missed")),
         _tally(t),
     ]

@@ -16,8 +16,10 @@ END = "end"  # stands in a link in place of a lesson's name, for the page that e
 TASKS = {  # each coding task, and the lesson that it follows
     "softmax": "why-scale",
     "causal": "why-minus-infinity",
+    "backward": "learning",
     "cache": "generation",
     "heads": "heads",
+    "rope": "order",
     "padding": "padding",
 }
 

@@ -62,7 +62,8 @@ def experiment(link: Mapping[str, str], lang: str) -> dict[str, Any]:
     if unknown := link.keys() - {"lesson", "part", *state}:
         raise InputError("lecture_parameter", name=excerpt(min(unknown)))
     answers = [reply | {"when": dict(key)} for key, reply in _every_setting(shown).items()]
-    return {"state": state, "replies": pooled(answers)}
+    is_set = bool(link.keys() & state.keys())  # a link that sets a control opens uncovered
+    return {"state": state | {"predict": "skip" if is_set else ""}, "replies": pooled(answers)}
 
 
 def pooled(answers: Sequence[Answer]) -> dict[str, Any]:
@@ -145,7 +146,9 @@ def quiet(blocks: Sequence[Described]) -> list[str]:
     for block in within(blocks):
         if block["kind"] == "Board":
             names += CHOICES
-        elif block["kind"] == "Fold" or block.get("quiet") or block.get("style") == "expander":
+        elif (
+            block["kind"] in ("Fold", "Prediction") or block.get("quiet") or block.get("style") == "expander"
+        ):
             names.append(block["name"])
     return names
 

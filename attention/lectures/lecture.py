@@ -21,7 +21,7 @@ from attention.render.payload import words
 from attention.render.scripts import APP_STYLES, HOSTS
 from attention.render.tables import Tables
 
-SHIPPED = ("causal-mask", "whole-layer", "block-and-cost")
+SHIPPED = ("causal-mask", "whole-layer", "block-and-cost", "learning-and-today")
 APP_LINK = re.compile(
     r'href="(?P<host>http://(?:localhost|127\.0\.0\.1):8501)?/(?P<page>learn|practice|models)?(?P<query>\?[^"]*)?"'
 )

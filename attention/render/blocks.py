@@ -183,6 +183,33 @@ class Tally:
 
 
 @dataclass(frozen=True)
+class Prediction:
+    """A question that covers the rest of its group until it is answered or skipped, with no request."""
+
+    question: str  # HTML, as are the choices
+    choices: Sequence[Sequence[str]]  # each with the reply to it
+    right: int
+    words: Mapping[str, str]
+    stop: str  # under which the browser keeps the choice; empty on a slide
+    name: str = "predict"
+
+
+@dataclass(frozen=True)
+class Missed:
+    """Links to those of these predictions that the visitor got wrong, each of which asks again."""
+
+    stops: Sequence[tuple[str, str, Mapping[str, str]]]  # each one's name, question and parameters
+    heading: str
+
+
+@dataclass(frozen=True)
+class Asking:
+    """The checkbox that turns the predictions on and off in this browser."""
+
+    label: str
+
+
+@dataclass(frozen=True)
 class Backup:
     """Buttons that save the progress and the lab's code to a file, and bring them back."""
 
@@ -261,7 +288,7 @@ class Deck:
 
 
 Control = Choice[Any] | Point | Switch | Counter | Field | Upload | Cells | Button | Heads | Lab
-Path = Link | Done | Tally | Backup
+Path = Link | Done | Tally | Backup | Prediction | Missed | Asking
 AnyBlock = (
     Text | Code | Plots | Board | Control | Undo | Path | Download | Progress | Group | Fold | Deck | Tour
 )

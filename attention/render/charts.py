@@ -37,7 +37,7 @@ def line_chart(
             "type": "scatter",
             "mode": "lines",
             "x": list(x),
-            "y": [float(value) for value in y],
+            "y": [float(f"{value:.5g}") for value in y],  # more than any pixel or hover shows
             "line": {"color": colour, "dash": dash, "width": 2.5},
             "hovertemplate": "%{x}: %{y:.3~g}<extra></extra>" if log_y else "%{x}: %{y:.3f}<extra></extra>",
         }
@@ -69,8 +69,8 @@ def line_chart(
         layout["shapes"] = [{"type": "line", "line": guide} | upright]
     spoken = range(0, len(x), max(1, len(x) // 10))
     rows = [[short(x[i]), *(number(y[i], 3) for y in lines.values())] for i in spoken]
-    names = [*lines, floor[0]] if floor else list(lines)
-    key = [(f"{sign} {name}", tone) for name, (sign, tone) in zip(names, KEY, strict=False)]
+    named = [*zip(lines, KEY, strict=False), *([(floor[0], KEY[-1])] if floor else [])]
+    key = [(f"{sign} {name}", tone) for name, (sign, tone) in named]
     return {
         "title": title,
         "key": key if len(key) > 1 else [],

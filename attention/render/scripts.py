@@ -23,7 +23,7 @@ from attention.sentence.settings import CHOICES, COMPARISONS, FILLS, MASK_FORMS,
 WEB = PACKAGE / "web"
 HOSTS = WEB / "hosts"
 STYLES = tuple(WEB / "board" / name for name in ("board.css", "controls.css", "line.css"))
-BLOCK_STYLES = ("blocks", "course", "lessons", "matrices", "practice", "lab", "models", "deck")
+BLOCK_STYLES = ("blocks", "course", "lessons", "prediction", "matrices", "practice", "lab", "models", "deck")
 APP_STYLES = (*STYLES, *(WEB / "blocks" / f"{name}.css" for name in BLOCK_STYLES))
 # The keys that scripts need beyond board.toml.
 APP_WORDS = ("app.", "page.", "hosting.", "site.", "error.too_large")

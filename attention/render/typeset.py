@@ -14,7 +14,7 @@ NOTATION = re.compile(
     r"""<a\ href="(?P<tone>[qkv])">(?P<toned>.*?)</a>
     | <code>.*?</code> | <[^>]*>  # left as they are
     | W_(?P<subscript>[QKVO])
-    | (?<![A-Za-z])(?:QKᵀ|(?P<letter>[QKV])(?![A-Za-z]))""",
+    | (?<![A-Za-z])(?<![a-z]-)(?:QKᵀ|(?P<letter>[QKV])(?![A-Za-z]))""",
     re.VERBOSE,
 )
 

@@ -25,7 +25,7 @@ def expect_drawn(page, place, t):
 
 
 def test_the_output_travels_with_the_query_by_key_and_by_drag(visit):
-    page = visit("/learn?lesson=start")
+    page = visit("/learn?lesson=start&predict=skip")
     handle, key = page.get_by_role("slider"), page.locator(".ae-legend")
     for arrow in ["ArrowLeft"] * 4 + ["ArrowDown"]:
         handle.press(arrow)
@@ -47,6 +47,7 @@ def test_the_output_travels_with_the_query_by_key_and_by_drag(visit):
 def test_ticks_are_kept_and_cleared(visit, blocked):
     page = visit("/learn", first_script=NO_STORAGE if blocked else "")
     page.get_by_role("link", name="Start the first lesson").click()
+    press(page, "Skip")
     page.get_by_text("Show the answer").click()
     page.get_by_role("link", name="C. Q, K, V").click()
     page.get_by_role("link", name="Next: D").click()
@@ -70,6 +71,7 @@ def test_the_whole_course_on_a_phone_with_each_control_beside_its_plots(visit):
     page, t = visit("/learn?lang=id", *PHONE), Translator("id")  # its words are the longest
     for place in COURSE:
         page.locator(f'a[href*="?{urlencode(place.link)}&lang"]').last.click()
+        press(page, t("predict.skip"))
         expect_drawn(page, place, t)
         expect(heading(page)).to_be_in_viewport()
         page.get_by_text(t("learn.answer"), exact=True).click()
@@ -87,10 +89,14 @@ def test_the_whole_course_on_a_phone_with_each_control_beside_its_plots(visit):
 @pytest.mark.slow
 def test_a_clicker_goes_on_from_a_slider_shuts_the_answers_behind_it_and_escape_leaves(visit):
     page, t = visit("/learn?lesson=start&present=1&lang=en", *PROJECTOR), Translator("en")
-    page.get_by_role("slider").focus()
     for key, place in zip(("PageDown", "PageUp", "PageDown"), (COURSE[0], COURSE[1], COURSE[0]), strict=True):
+        expect(heading(page)).to_have_text(place.question(t))
+        expect(widget(page, "predict")).to_be_visible()
+        page.keyboard.press("r")
         expect_drawn(page, place, t)
         expect(widget(page, "answer").locator("p").last).to_be_hidden()
+        if place == COURSE[0]:
+            page.get_by_role("slider").focus()
         page.keyboard.press("r")
         expect(widget(page, "answer").locator("p").last).to_be_in_viewport(ratio=1)
         page.keyboard.press(key)
@@ -110,7 +116,7 @@ def test_a_clicker_goes_on_from_a_slider_shuts_the_answers_behind_it_and_escape_
     ],
 )
 def test_explore_opens_on_the_state_of_the_experiment(visit, link, control, panel, label):
-    page = visit(f"/learn?lesson={link}")
+    page = visit(f"/learn?lesson={link}&predict=skip")
     numbers = cells(page if panel is None else page.locator(".ae-panel").nth(panel))
     expect(numbers.first).to_be_attached()
     before = numbers.all_text_contents()
@@ -124,16 +130,16 @@ def test_explore_opens_on_the_state_of_the_experiment(visit, link, control, pane
 
 @pytest.mark.slow
 def test_back_returns_to_the_experiment_before(visit):
-    page = visit("/learn?lesson=order&part=3")
+    page = visit("/learn?lesson=cross&part=2")
     widget(page, "next").click()
-    expect_link(page, lesson="padding")
+    expect_link(page, lesson="block")
     page.go_back()
-    expect(heading(page)).to_have_text("How can a score see distance, but not position?")
+    expect(heading(page)).to_have_text("Where does each kind of attention sit?")
 
 
 @pytest.mark.slow
 def test_quick_presses_of_next_token_all_count(visit):
-    page = visit("/learn?lesson=generation&part=2")
+    page = visit("/learn?lesson=generation&part=2&predict=skip")
     page.get_by_role("button", name="Next token").click(click_count=3)
     expect_link(page, step=3)
     press(page, "Another sentence")

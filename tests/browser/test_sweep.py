@@ -134,6 +134,8 @@ def test_experiments(visit, sweep, device, lang, stride):
     page = visit("/learn", *DEVICES[device][0], first_script=LOOK)
     for link in EXPERIMENTS[::stride]:
         go(page, f"/learn?{link}&present=1" if device == "projector" else f"/learn?{link}", lang)
+        sweep.look(page, device, f"{link}, question", picture=lang == "zh")
+        widget(page, "predict").get_by_role("radio").last.evaluate("radio => radio.click()")
         sweep.look(page, device, link, picture=device == "projector")
         widget(page, "answer").locator("summary").evaluate("summary => summary.click()")
         sweep.look(page, device, f"{link}, answer open")
@@ -173,6 +175,8 @@ def test_slides(visit, sweep, tmp_path, name, lang):
     page.keyboard.press("Home")
     for number in range(1, slides.count() + 1):
         sweep.look(page, "projector", f"slide {number}", picture=False)
+        if page.locator(".ae-current [data-outcome=waiting]").count():
+            page.keyboard.press("r")
         page.keyboard.press("r")
         sweep.look(page, "projector", f"slide {number}, after R")
         page.keyboard.press("PageDown")

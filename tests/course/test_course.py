@@ -64,7 +64,7 @@ def test_every_experiment_asks_a_question_of_its_own():
 
 
 def test_previous_leads_to_the_last_experiment_of_the_lesson_before():
-    assert Tab(lesson="padding").follow("previous").address == {"lesson": "order", "part": "3"}
+    assert Tab(lesson="block").follow("previous").address == {"lesson": "cross", "part": "2"}
 
 
 @pytest.mark.parametrize(("link", "place"), [({"part": 3}, "start.3"), ({"present": 1}, "start.1")])

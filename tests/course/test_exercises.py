@@ -56,7 +56,9 @@ def test_each_variant_tells_its_slips_apart(name):
             assert set(mark(x, x.parts[-1], by_hand.typed(answer), EN).suspects) & slips == {slip}
 
 
-@pytest.mark.parametrize("name", ["causal-mask", "projection", "two-heads", "shapes", "block", "cost"])
+@pytest.mark.parametrize(
+    "name", ["causal-mask", "projection", "two-heads", "shapes", "block", "cost", "gradient"]
+)
 def test_each_slip_in_whole_numbers_is_named_alone_in_every_language(name):
     for x in (exercise(name, variant) for variant in range(10)):
         for part, slip in [(each, slip) for each in x.parts for slip in each.slips]:
@@ -94,7 +96,7 @@ def test_shapes_accepts_what_a_real_layer_has():
 
 
 @pytest.mark.parametrize(
-    "name", [name for name in EXERCISES if name not in ("causal-mask", "shapes", "cost")]
+    "name", [name for name in EXERCISES if name not in ("causal-mask", "shapes", "cost", "gradient")]
 )
 def test_variants_differ_and_can_be_done_by_hand(name):
     numbers = [np.concatenate([m.values.ravel() for m in exercise(name, v).given[:3]]) for v in range(12)]
@@ -116,15 +118,17 @@ PUBLISHED = {  # digests of variants 0 to 11 and 0 to 299, as they were first re
     "shapes": ("53673a46f7a3", "1af94e4cd19d"),
     "block": ("163064a15504", "b6663f063406"),
     "cost": ("669704544f17", "e9bd68916052"),
+    "gradient": ("63dea1426bfe", "17abd19c4e4b"),
 }
 IN_WORDS = {"causal-mask": "n", "projection": "i j", "two-heads": "", "shapes": "width heads kv_heads n"}
-IN_WORDS |= {"block": "", "cost": "layers heads kv_heads d n window old new"}
+IN_WORDS |= {"block": "", "gradient": "g", "cost": "layers heads kv_heads d n window old new"}
 
 
 def numbers_in(x):
     if x.id not in IN_WORDS:
         return np.hstack([matrix.values for matrix in x.given[:3]]).astype(int).tolist()
-    matrices = [matrix.values.astype(int).tolist() for matrix in x.given]
+    tenths = 10 if x.id == "gradient" else 1
+    matrices = [(tenths * matrix.values).round().astype(int).tolist() for matrix in x.given]
     return matrices + [x.blanks[name] for name in IN_WORDS[x.id].split()]
 
 
@@ -207,7 +211,10 @@ def test_any_cells_get_a_verdict(name, data):
 def test_a_wrong_answer_gets_its_cells_a_hint_and_a_lesson_but_no_numbers():
     verdict = marked("homework", 0, "3 0 0")
     assert (verdict.status, verdict.cells, verdict.lesson) == ("wrong", ((1, 0), (2, 0)), "why-mask")
-    assert verdict.messages == (EN("verdict.cell_wrong", row=1, column=0),) and "divide by √2" in verdict.hint
+    assert (
+        verdict.messages == (EN("verdict.cell_wrong", row=1, column=0),)
+        and "Row 0 has one allowed key" in verdict.hint
+    )
     verdict = marked("homework", 0, str(worked("homework")["mistakes"]["no scaling"]))
     assert (verdict.slip, verdict.lesson) == ("no-scaling", "why-scale")
 

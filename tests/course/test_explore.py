@@ -1,6 +1,7 @@
 """Explore's picker, sentence field and links."""
 
 import json
+from urllib.parse import urlencode
 
 import pytest
 from hypothesis import given, settings
@@ -121,3 +122,20 @@ def test_exports_hold_the_view_as_it_is_now():
     visitor = Visitor(link="example=kucing")
     assert "torch.tril" not in visitor.file("torch")
     assert "torch.tril" in visitor.do("mask", "causal").file("torch")
+
+
+def test_a_second_lessons_sentence_replaces_only_what_the_student_entered():
+    first, second = (
+        urlencode(
+            next(x for x in Visitor("learn", link).blocks("Link") if x["page"] == "explore")["parameters"]
+        )
+        for link in ("lesson=start", "lesson=why-mask")
+    )
+    visitor = Visitor().do("follow", first).do("follow", second).do("follow", first)
+    assert not visitor.named("restore")
+    visitor.do("text", "my own words").do("follow", second).do("follow", first)
+    assert visitor.do("restore").tokens == ["my", "own", "words"]
+    assert (
+        visitor.do("follow", first).do("cell.k.0.1", "7").do("follow", second).do("restore").table("k")[0, 0]
+        == 7
+    )

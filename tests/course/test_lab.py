@@ -52,6 +52,22 @@ def multi_head_attention(X, W_Q, W_K, W_V, W_O, heads):
 def cached_attention(Q, K, V, past_K, past_V):
     K, V = np.vstack([past_K, K]), np.vstack([past_V, V])
     return attend(Q, K, V, lambda i, j: j <= len(past_K) + i), K, V
+
+def attention_backward(Q, K, V, G):
+    found = [np.zeros_like(x) for x in (Q, K, V)]
+    for x, slopes in zip((Q, K, V), found):
+        for cell in np.ndindex(x.shape):
+            for sign in (1, -1):
+                x[cell] += sign * 1e-5
+                slopes[cell] += sign * (causal_attention(Q, K, V) * G).sum() / 2e-5
+                x[cell] -= sign * 1e-5
+    return found
+
+def rope(x, offset):
+    pairs = x.view(complex)
+    for i, p in np.ndindex(pairs.shape):
+        pairs[i, p] *= np.exp(1j * (i + offset) / 10_000 ** (p / pairs.shape[1]))
+    return x
 """
 # A task, a change to its solution, and the first stage that this makes wrong.
 SLIPS = [
@@ -79,6 +95,14 @@ SLIPS = [
     ("cache", "[past_K, K]", "[K, past_K]", "cache"),
     ("cache", "k=past, ", "", "mask"),
     ("cache", " / d**0.5", "", "scale"),
+    ("backward", "W.T @ G", "W @ G", "dV"),
+    ("backward", "(dW - (W * dW).sum(axis=-1, keepdims=True))", "dW", "dS"),
+    ("backward", "dS.T @ Q", "dS @ Q", "dK"),
+    ("backward", "dS @ K / d**0.5", "dS @ K", "dQ"),
+    ("rope", "a * cos - b * sin", "a * cos + b * sin", "turn"),
+    ("rope", " + offset", "", "offset"),
+    ("rope", "x[:, 0::2], x[:, 1::2]", "np.hsplit(x, 2)", "pairs"),
+    ("rope", "10_000", "1000", "speeds"),
 ]
 
 

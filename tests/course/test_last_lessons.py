@@ -91,7 +91,7 @@ def test_doubling_the_length_about_quadruples_the_work(n):
 def test_the_maximum_rises_at_one_tile_and_the_last_lands_on_the_plain_softmax():
     steps = [said(f"lesson=cost&part=2&step={step}") for step in range(4)]
     assert ["rises from 1 to 3" in words for words in steps] == [False, False, True, False]
-    assert f"exp(1 − 3) = {math.exp(-2):.2f}" in steps[2]
+    assert f"exp(1 − 3) = {math.exp(-2):.3f}" in steps[2]
     weights = plain_softmax(cost.SCORES[None])[0]
     [plots] = Visitor("learn", "lesson=cost&part=2&step=3").blocks("Plots")
     assert_allclose(decoded(plots["panels"][0]["values"])[-2:], [weights, weights])

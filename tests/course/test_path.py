@@ -12,7 +12,8 @@ from tests.support import EN
 from tests.visitor import Visitor
 
 LESSONS = (
-    "start why-scale why-mask why-minus-infinity generation heads order padding variants cross block cost"
+    "start why-scale why-mask learning why-minus-infinity generation heads order padding variants cross "
+    "block cost modern"
 )
 
 

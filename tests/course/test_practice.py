@@ -69,7 +69,7 @@ def test_the_right_answer_cell_by_cell_finishes_the_exercise(name):
 def test_a_wrong_answer_gets_marks_a_hint_and_a_lesson_but_the_numbers_only_on_request():
     visitor = checked(opened("homework"), "3 0 0")
     assert visitor["answer.output"]["marked"] == [[1, 1], [2, 1]]
-    assert "keep only the allowed scores" in visitor.words("ae-info") and not visitor.blocks("Done")
+    assert "Row 0 has one allowed key" in visitor.words("ae-info") and not visitor.blocks("Done")
     assert "5.41" not in json.dumps(visitor.reply) and "5.41" in press(visitor, "solution").words()
     assert "5.41" not in press(visitor, "solution").words()
 
@@ -229,3 +229,12 @@ def test_debugging_a_cached_query_and_an_empty_row():
     assert visitor.do("debug.cached", 0).words("ae-success")
     visitor.send(["debug.q", texts["k"]], ["debug.padding", "1"], ["debug.result", "[6, 6, 7.5]"])
     assert "Row 0 has no allowed key" in visitor.errors
+
+
+@pytest.mark.parametrize(
+    ("name", "cell", "hints"), [("homework", "output.0.1", [1]), ("block", "Y.0.1", [1, 2])]
+)
+def test_a_wrong_answer_opens_the_first_hint_first(name, cell, hints):
+    rows = "99\n99\n99" if name == "homework" else "99\t99\n99\t99"
+    visitor = Visitor("practice", {"exercise": name}).do(f"answer.{cell}", rows).do("check")
+    assert [n for n in (1, 2) if f"work.{name}.0.hint{n}" in visitor.state] == hints

@@ -111,13 +111,13 @@ def test_the_key_gets_full_marks(homework, lang):
     folder, t = homework("--lang", lang, "--exercises", *EXERCISES), Translator(lang)
     key, blank = ((folder / name).read_text("utf-8") for name in ("key.csv", "answers.csv"))
     assert key.splitlines()[0] == blank.splitlines()[0]
-    assert [x[t("homework.total")] for x in marks(folder, key)] == ["25"] * 3
+    assert [x[t("homework.total")] for x in marks(folder, key)] == ["28"] * 3
     assert t("exercise.cost.title") in (folder / "sheets.html").read_text("utf-8")
 
 
 def test_a_folder_of_format_1_is_still_marked_by_its_key(tmp_path):
     folder = shutil.copytree(DATA / "saved" / "homework-1", tmp_path / "week")
-    assert [x["Total"] for x in marks(folder, (folder / "key.csv").read_text("utf-8"))] == ["25"] * 4
+    assert [x["Total"] for x in marks(folder, (folder / "key.csv").read_text("utf-8"))] == ["28"] * 4
 
 
 def test_each_homework_has_numbers_of_its_own_and_no_sheet_gives_its_secret(homework):
@@ -355,7 +355,7 @@ def test_late_answers_keep_the_marks_of_a_folder_that_has_only_their_table(tmp_p
         (tmp_path / "late.csv").write_text(written([header, row]), "utf-8")
         assert main(["mark", str(folder), str(tmp_path / "late.csv"), "--lang", lang]) == 0
     after = rows_of(folder / "marks.csv")
-    assert [x[t("homework.total")] for x in after] == ["24", "24", "25", "25"]
+    assert [x[t("homework.total")] for x in after] == ["24", "24", "28", "28"]
     assert lang != "zh" or after[:2] == before[:2]
     assert t("slip.no-mask.name") in (folder / "report.html").read_text("utf-8")
 

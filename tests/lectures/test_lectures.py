@@ -372,6 +372,10 @@ def weights_of(sentence, settings):
 def test_a_translation_has_the_same_views_and_shares(name, lang):
     def facts(slide):
         x = slide.shown
+        if (
+            isinstance(x, BoardView) and name == "causal-mask"
+        ):  # each language opens on a sentence that it reads
+            return x.view
         shown = (
             (x.sentence.tokens, x.sentence.q.tolist(), x.view) if isinstance(x, BoardView) else x and x.link
         )
@@ -382,16 +386,19 @@ def test_a_translation_has_the_same_views_and_shares(name, lang):
 
 @pytest.mark.parametrize("lang", LANGUAGES)
 def test_the_code_on_the_slides_is_the_librarys(lang):
-    text = shipped("block-and-cost", lang).read_text("utf-8")
+    text = "".join(
+        shipped(name, lang).read_text("utf-8") for name in ("block-and-cost", "learning-and-today")
+    )
     listings = re.findall(r"(?s)```python\n(.*?)```", text)
-    for listing, module in zip(listings, ("block", "online"), strict=True):
+    for listing, module in zip(listings, ("block", "online", "backward"), strict=True):
         source = re.sub(r"(?m)^ +|  #.*", "", (ROOT / "attention" / f"{module}.py").read_text("utf-8"))
         assert listing in source
 
 
 @pytest.mark.parametrize("name", ["causal-mask", "whole-layer"])
-def test_every_share_on_a_slide_is_in_its_row_and_none_is_given_while_hidden(name):
-    quoted = [(x.shown, share) for x in slides_of(name) for share in re.findall(r"\d+%", x.html)]
+@pytest.mark.parametrize("lang", LANGUAGES)
+def test_every_share_on_a_slide_is_in_its_row_and_none_is_given_while_hidden(name, lang):
+    quoted = [(x.shown, share) for x in slides_of(name, lang) for share in re.findall(r"\d+%", x.html)]
     assert len(quoted) >= 5
     for shown, share in quoted:
         sides = filter(None, (shown.view.settings, shown.view.other))

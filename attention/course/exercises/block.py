@@ -40,7 +40,7 @@ def draw(rng: Random, variant: int) -> Exercise | None:
 
     def solution(t: Translator) -> list[Working]:
         stages = {
-            "H = X + A": h,
+            "H = X + Z": h,
             "H W₁": h @ up,
             "ReLU": np.maximum(h @ up, 0),
             "× W₂": mlp(h),
@@ -52,7 +52,7 @@ def draw(rng: Random, variant: int) -> Exercise | None:
         ]
         return [(["", *stages], rows, "")]
 
-    given = [Matrix("X", x, tokens), Matrix("A", read, tokens), Matrix("W₁", up), Matrix("W₂", down)]
+    given = [Matrix("X", x, tokens), Matrix("Z", read, tokens), Matrix("W₁", up), Matrix("W₂", down)]
     return (
         Exercise("block", "block", given, parts, solution, {}) if all(map(shows_its_slips, parts)) else None
     )

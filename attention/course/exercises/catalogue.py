@@ -6,7 +6,7 @@ from random import Random
 
 from attention.base.arrays import Floats
 from attention.base.i18n import Translator
-from attention.course.exercises import block, cost, one_head, projection, shapes, two_heads
+from attention.course.exercises import block, cost, gradient, one_head, projection, shapes, two_heads
 from attention.course.exercises.exercise import Exercise, Part
 
 VARIANTS = range(10_000)  # the variants that a link may name
@@ -25,6 +25,7 @@ EXERCISES = {
     "shapes": shapes.draw,
     "block": block.draw,
     "cost": cost.draw,
+    "gradient": gradient.draw,
 }
 
 

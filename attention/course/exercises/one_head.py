@@ -121,6 +121,6 @@ def _posed(
         Matrix("V", question.v, tokens),
     ]
     rows, columns = tuple(tokens[i] for i in question.asked), tokens if kind == "weights" else ()
-    parts = [Part(Matrix(kind, question.expected, rows, columns), question=question)]
+    parts = [Part(Matrix(kind, question.expected, rows, columns), question=question, hint=1)]
     blanks |= {"n": n, "d": question.d}
     return Exercise(name, lesson, given, parts, lambda t: [row_by_row(question, t)], blanks)

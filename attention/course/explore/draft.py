@@ -85,12 +85,17 @@ class Draft:
     def is_own(self) -> bool:
         return self.is_edited or "made" in self.state or bool(self.typed.text)
 
+    @property
+    def is_borrowed(self) -> bool:
+        """Did a lesson bring this sentence, with nothing changed since? Then it is no work to lose."""
+        return "borrowed" in self.state and not under(self.state, "cell.")
+
     def row_ids(self, name: str) -> list[int]:
         return rows.ids(self.state, name, len(self.sentence.matrices[name]))
 
     def follow(self, sentence: Sentence, origin: Mapping[str, str]) -> None:
         """Replace the draft by a whole sentence: an example, a link's or a file's."""
-        if self.is_own:
+        if self.is_own and not self.is_borrowed:
             self._set_aside()
         if "text" in origin:
             self._start_over("made", urlencode(origin))
@@ -110,7 +115,7 @@ class Draft:
             if typed.text:  # an empty field was cleared to type another sentence
                 made = urlencode(typed_origin(typed))
                 _sentence(made, "")
-                if self.is_edited:
+                if self.is_edited and not self.is_borrowed:
                     self._set_aside()
                 self._start_over("made", made)
         except InputError as error:
@@ -212,7 +217,7 @@ class Draft:
     def restore(self) -> None:
         """Bring back the work that was set aside. A second click finds nothing to do."""
         if work := under(self.state, "aside."):
-            forget(self.state, *WORK, "aside")
+            forget(self.state, *WORK, "aside", "borrowed")
             self.state.update(work)
 
     def _set_aside(self) -> None:
@@ -227,7 +232,7 @@ class Draft:
         """
         if "example" in self.state and source != "example":
             keep_view(self.state, read_view(self.state, own_view(self.sentence))[0], View())
-        forget(self.state, *SOURCES, "file", "shown")
+        forget(self.state, *SOURCES, "file", "shown", "borrowed")
         self.state[source] = text
 
     def _start_over(self, source: str, text: str) -> None:

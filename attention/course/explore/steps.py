@@ -48,6 +48,8 @@ def arrive(visit: Visit, link: Mapping[str, str]) -> bool:
         if current is None or current.get("example") == OWN or origin != draft.origin:
             draft.follow(sentence, origin)
             forget(state, "editor")  # a link opens on its heatmap
+            if visit.returning and "example" not in origin:
+                state["borrowed"] = "1"
         # The text was refused, so put it in the field to be corrected.
         if "text" in link and "text" not in origin:
             draft.type("text", link["text"])

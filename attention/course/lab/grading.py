@@ -13,13 +13,21 @@ from attention.checking.judging.coverage import unrun
 from attention.checking.judging.example import Example, MarkedTable, table, which_head
 from attention.checking.judging.report import Fault, Report
 from attention.checking.judging.running import Failure, Message, say
-from attention.course.lab.marking import cache, causal, heads, padding, softmax
+from attention.course.lab.marking import backward, cache, causal, heads, padding, rope, softmax
 from attention.course.lab.marking.declared import Input, Picture, StudentCode
 from attention.course.lab.running import Prints, defined
 from attention.course.lab.tasks import TASKS
 from attention.sentence.settings import choose
 
-MARKING = {"softmax": softmax, "causal": causal, "padding": padding, "heads": heads, "cache": cache}
+MARKING = {
+    "softmax": softmax,
+    "causal": causal,
+    "padding": padding,
+    "heads": heads,
+    "cache": cache,
+    "backward": backward,
+    "rope": rope,
+}
 MOST_CHARACTERS = 20_000  # the limit on the student's code
 OTHER_LIBRARIES = ("torch", "tensorflow", "keras", "jax")
 

@@ -135,6 +135,55 @@ TASKS = {
         "output, all_K, all_V",
         ("cache", *STAGES),
     ),
+    "backward": Task(
+        "attention_backward",
+        "Q, K, V, G",
+        ("Q, K (n, d); V, G (n, dv)", "dQ, dK (n, d); dV (n, dv)"),
+        "n, d = Q.shape",
+        (
+            Step(
+                "forward",
+                "allowed = np.tri(n, dtype=bool)\nW = softmax(np.where(allowed, Q @ K.T / d**0.5, -np.inf))",
+                "allowed = torch.ones(n, n).tril().bool()\n"
+                "W = (Q @ K.T / d**0.5).masked_fill(~allowed, -torch.inf).softmax(dim=-1)",
+            ),
+            Step("through_output", "dV = W.T @ G\ndW = G @ V.T"),
+            Step(
+                "through_softmax",
+                "dS = W * (dW - (W * dW).sum(axis=-1, keepdims=True))",
+                "dS = W * (dW - (W * dW).sum(dim=-1, keepdim=True))",
+            ),
+            Step("through_scores", "dQ = dS @ K / d**0.5\ndK = dS.T @ Q / d**0.5"),
+        ),
+        "dQ, dK, dV = 0 * Q, 0 * K, 0 * V",
+        "dQ, dK, dV",
+        ("dV", "dS", "dK", "dQ"),
+    ),
+    "rope": Task(
+        "rope",
+        "x, offset",
+        ("x (n, d), with an even d; offset, a whole number", "output (n, d)"),
+        "n, d = x.shape",
+        (
+            Step(
+                "angles",
+                "speeds = 10_000 ** (-np.arange(0, d, 2) / d)\n"
+                "angles = np.outer(np.arange(n) + offset, speeds)",
+                "speeds = 10_000 ** (-torch.arange(0, d, 2) / d)\n"
+                "angles = (torch.arange(n)[:, None] + offset) * speeds",
+            ),
+            Step("pairs", "a, b = x[:, 0::2], x[:, 1::2]"),
+            Step(
+                "turn",
+                "cos, sin = np.cos(angles), np.sin(angles)\n"
+                "output = np.stack([a * cos - b * sin, a * sin + b * cos], axis=-1).reshape(n, d)",
+                "cos, sin = angles.cos(), angles.sin()\n"
+                "output = torch.stack([a * cos - b * sin, a * sin + b * cos], dim=-1).reshape(n, d)",
+            ),
+        ),
+        "output = {library}.zeros_like(x)",
+        stages=("turn", "offset", "pairs", "speeds"),
+    ),
 }
 
 

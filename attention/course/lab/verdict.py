@@ -65,7 +65,7 @@ def _heatmaps(picture: Picture, t: Translator) -> Iterator[Heatmap]:
     rows, columns = ([str(i) for i in range(size)] for size in picture.got.shape)
     gaps = np.abs(picture.got - picture.wanted)[picture.wrong]
     write = partial(number, decimals=4 if gaps.size and gaps.max() < 0.01 else 2)
-    what = picture.name if picture.name.startswith("all_") else t(f"lab.table.{picture.name}")
+    what = t(f"lab.table.{picture.name}") if picture.name in ("weights", "output") else picture.name
     for whose, values in (("lab.yours", picture.got), ("lab.expected", picture.wanted)):
         title = t("check.comma").join([t(whose, what=what), *(x.text(t) for x in picture.where)])
         if picture.name == "weights":

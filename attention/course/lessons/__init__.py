@@ -10,6 +10,8 @@ from attention.course.lessons import (
     cross,
     generation,
     heads,
+    learning,
+    modern,
     order,
     padding,
     start,
@@ -25,6 +27,7 @@ LESSONS: dict[str, Sequence[Callable[[Lesson], list[Shown]]]] = {
     "start": start.PARTS,
     "why-scale": why_scale.PARTS,
     "why-mask": why_mask.PARTS,
+    "learning": learning.PARTS,
     "why-minus-infinity": why_minus_infinity.PARTS,
     "generation": generation.PARTS,
     "heads": heads.PARTS,
@@ -34,6 +37,7 @@ LESSONS: dict[str, Sequence[Callable[[Lesson], list[Shown]]]] = {
     "cross": cross.PARTS,
     "block": block.PARTS,
     "cost": cost.PARTS,
+    "modern": modern.PARTS,
 }
 
 

@@ -78,7 +78,9 @@ def next_words(lesson: Lesson, story: Story, columns: Mapping[str, Floats]) -> s
 
 def follow_a_sentence(lesson: Lesson) -> list[Shown]:
     t, story = lesson.t, story_of(lesson)
-    box, the_map = lesson.choice("box", dict(zip(BOXES, lesson.lines("boxes"), strict=True)), labelled=False)
+    box, the_map = lesson.choice(
+        "box", dict(zip(BOXES, lesson.lines("boxes"), strict=True)), "embedding", labelled=False
+    )
     run, tokens, n = story.run(), story.tokens, len(story.ids)
     layer, allowed = run.block.layer, masks.causal(n)
 
@@ -107,7 +109,7 @@ def follow_a_sentence(lesson: Lesson) -> list[Shown]:
     weight = percent(layer.heads.weights[0, -1, story.animal])
     return [
         lesson.introduce(**story.blanks()),
-        lesson.predict(**story.blanks()),
+        lesson.predict(2, **story.blanks()),
         controls(the_map),
         paragraphs(lesson.text(f"about-{box}", **sizes)),
         lesson.plots(*plots[box], side=side, height=250) if box in plots else ids,
@@ -124,7 +126,7 @@ def take_a_part_away(lesson: Lesson) -> list[Shown]:
     now = "now" if story.run(**on).block.output.any() else "nothing"
     without = {name: story.fitting(**{name: False}) for name in SWITCHES}
     return [
-        lesson.predict("predict-parts", **story.blanks()),
+        lesson.predict(2, "predict-parts", **story.blanks()),
         controls(*switches),
         Text(next_words(lesson, story, columns)),
         paragraphs(lesson.text(now, fitting=story.fitting(**on), **story.blanks())),
@@ -146,7 +148,7 @@ def change_a_word(lesson: Lesson) -> list[Shown]:
     columns = {x.tokens[x.animal]: x.chances(attention=attention) for x in (before, after)}
     plot = lesson.matrix(moves, after.tokens, lesson.text("moves"), limit=PALE)
     return [
-        lesson.predict("predict-word", **before.blanks()),
+        lesson.predict(1, "predict-word", **before.blanks()),
         controls(choice, switch),
         lesson.plots(plot, side=next_words(lesson, before, columns), height=250),
         lesson.answer(
@@ -173,7 +175,7 @@ def temperature(lesson: Lesson) -> list[Shown]:
     charts = next_words(lesson, story, {"": chances}), bars(lesson.text("row", **story.blanks()), [], keys)
     tops = {name: percent(softmax(run.scores[-1] / x).max()) for name, x in (("cool", 1), ("hot", 10))}
     return [
-        lesson.predict("predict-temperature"),
+        lesson.predict(0, "predict-temperature"),
         controls(slider),
         Group([Text(chart) for chart in charts], "columns", "charts"),
         lesson.answer("answer-temperature", d=d, **tops),

@@ -20,7 +20,7 @@ GROUP, WINDOW, BYTES = 4, 4096, 2
 RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 SCORES = np.array([1, 0, 0.5, -1, 3, 1, 2, 0])  # with d = 1 and a query of 1, each key is its own score
-VALUES = np.array([2.0, 4, 6, 0, 10, 8, 4, 2])
+VALUES = np.array([2.0, 4, 6, 1, 10, 8, 4, 2])
 TILE = 2
 
 
@@ -100,7 +100,7 @@ def slide_the_length(lesson: Lesson) -> list[Shown]:
         lesson.text("beyond", name=model.name, longest=grouped(model.longest)) if n > model.longest else ""
     )
     return [
-        lesson.predict(),
+        lesson.predict(2),
         controls(slider, choice),
         table(
             ["", *lesson.lines("measures")], rows, lesson.text("whole", n=grouped(n), cells=grouped(n * n))
@@ -119,6 +119,11 @@ def slide_the_length(lesson: Lesson) -> list[Shown]:
     ]
 
 
+def rescaled(old: float, shrink: float, new: float) -> str:
+    """A running sum's arithmetic at a tile that raises the maximum."""
+    return f"{number(old)} × {number(shrink, 3)} + {number(new - old * shrink)} ≈ {number(new)}"
+
+
 def a_tile_at_a_time(lesson: Lesson) -> list[Shown]:
     tokens, m = lesson.text("sentence").split(), len(SCORES)
     q, k, v = np.ones((1, 1)), SCORES[:, None], VALUES[:, None]
@@ -134,7 +139,7 @@ def a_tile_at_a_time(lesson: Lesson) -> list[Shown]:
     shares = np.where(unseen, 0, [np.exp(SCORES - x.top.item()) / x.total.item() for x in so_far])
     plot = lesson.weights(
         np.r_[shares, whole.weights],
-        [*names, "attend"],
+        [*names, lesson.text("whole-row")],
         lesson.text("shares"),
         ~np.r_[unseen, [[False] * m]],
         columns=tokens,
@@ -148,13 +153,14 @@ def a_tile_at_a_time(lesson: Lesson) -> list[Shown]:
         [
             name,
             short(x.top.item()),
-            number(x.shrink.item()) if i else "–",
+            number(x.shrink.item(), 3) if i else "–",
             *map(number, np.r_[x.total, x.blend, x.output].flat),
         ]
         for i, (name, x) in enumerate(zip(names, so_far, strict=True))
     ]
     running = table(
-        ["", *lesson.lines("running")], [*rows, ["attend", "", "", "", "", number(whole.output.item())]]
+        ["", *lesson.lines("running")],
+        [*rows, [lesson.text("whole-row"), "", "", "", "", number(whole.output.item())]],
     )
 
     now, before, keys = states[step], states[max(step - 1, 0)], slice(TILE * step, TILE * (step + 1))
@@ -163,18 +169,20 @@ def a_tile_at_a_time(lesson: Lesson) -> list[Shown]:
     change = {
         "old": short(before.top.item()),
         "top": short(now.top.item()),
-        "shrink": number(now.shrink.item()),
+        "shrink": number(now.shrink.item(), 3),
+        "total": rescaled(before.total.item(), now.shrink.item(), now.total.item()),
+        "blend": rescaled(before.blend.item(), now.shrink.item(), now.blend.item()),
     }
     rise = next(i for i, x in enumerate(states) if i and x.shrink < 1)
     return [
-        lesson.predict("predict-tiles", tile=TILE),
+        lesson.predict(1, "predict-tiles", tile=TILE),
         controls(onward),
         paragraphs(f"{lesson.text('brings', number=step + 1, **given)} {lesson.text(event, **change)}"),
         lesson.plots(plot, side=running.html, height=230),
         lesson.answer(
             "answer-tiles",
             number=rise + 1,
-            shrink=number(states[rise].shrink.item()),
+            shrink=number(states[rise].shrink.item(), 3),
             output=number(states[last].output.item()),
         ),
         links(lesson.explore(constructed(tokens, q, k, v, tokens[-1:]), mask="none", stage="output")),

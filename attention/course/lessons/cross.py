@@ -76,7 +76,7 @@ def crossing_words(lesson: Lesson) -> list[Shown]:
     words = {"word": pair.target[i], "needed": pair.source[j]}
     return [
         lesson.introduce(source=" ".join(pair.source), target=" ".join(pair.target)),
-        lesson.predict(),
+        lesson.predict(2),
         controls(choice),
         lesson.plots(replace(plot, y_title=lesson.text("writing")), lines, height=260),
         lesson.note("constructed"),
@@ -104,7 +104,7 @@ def three_places(lesson: Lesson) -> list[Shown]:
     diagram = render("transformer.html", text=lesson.text, names=names, chosen=place)
     return [
         lesson.introduce("intro-places"),
-        lesson.predict("predict-places"),
+        lesson.predict(0, "predict-places"),
         controls(choice),
         lesson.plots(plot, side=diagram, height=270),
         lesson.note("constructed-places"),

@@ -77,7 +77,7 @@ def all_at_once(lesson: Lesson) -> list[Shown]:
     side = table([lesson.text(column) for column in ("position", "sees", "target", "in-view")], rows)
     plot = replace(mask_heatmap(allowed, tokens, tokens, t), marked=answers, mark_means=lesson.text("target"))
     return [
-        lesson.predict(inputs=" ".join(tokens), targets=" ".join(targets)),
+        lesson.predict(1, inputs=" ".join(tokens), targets=" ".join(targets)),
         controls(choice),
         lesson.plots(plot, side=side, height=290),
         lesson.answer("answer", n=n, masked=(masks.causal(n) & answers).sum(), unmasked=answers.sum()),
@@ -111,7 +111,7 @@ def one_at_a_time(lesson: Lesson) -> list[Shown]:
     gap = np.abs(stepwise - parallel[:n]).max()
     written = f"{gap:.0e}".replace("-", "−") if gap else "0"  # a line may break at a hyphen, but not at −
     return [
-        lesson.predict("predict-cache", lesson=t("lesson.why-mask.title")),
+        lesson.predict(0, "predict-cache", lesson=t("lesson.why-mask.title")),
         controls(onward, another, plain(lesson.text("drew", so_far=" ".join(tokens), **drawn))),
         lesson.plots(
             left, right, side=typeset_table(["", "K", "V"], cache, lesson.text("cache", n=n)), height=290

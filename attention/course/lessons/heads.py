@@ -118,7 +118,7 @@ def two_jobs(lesson: Lesson) -> list[Shown]:
     words = {"last": tokens[-1], "before": tokens[-2], "animal": tokens[ANIMAL]}
     return [
         lesson.introduce(),
-        lesson.predict(),
+        lesson.predict(2),
         controls(matrix, owner),
         lesson.plots(whole, *each_head(lesson, layer, tokens), height=250),
         lesson.note("constructed"),
@@ -144,7 +144,7 @@ def join_and_mix(lesson: Lesson) -> list[Shown]:
     in_joined, in_output = (changes > 1e-9).any(axis=1).sum(axis=1)
     return [
         lesson.introduce("intro-join"),
-        lesson.predict("predict-join"),
+        lesson.predict(1, "predict-join"),
         controls(choice),
         lesson.plots(*plots, height=210),
         lesson.note("constructed"),
@@ -180,7 +180,7 @@ def bad_reshape(lesson: Lesson) -> list[Shown]:
     counts = {name: np.count_nonzero(table[~CAUSAL]) for name, table in moves.items()}
     middle = tokens[N // HEADS]  # where a straight reshape starts head 1
     return [
-        lesson.predict("predict-reshape"),
+        lesson.predict(2, "predict-reshape"),
         controls(choice),
         Code(f"{split}  # {lesson.text('same-for')}\n{join}"),
         lesson.plots(measured, *each_head(lesson, layer, rows), height=240),
@@ -204,7 +204,7 @@ def share_keys(lesson: Lesson) -> list[Shown]:
         plots.append(lesson.weights(weights, tokens, title, CAUSAL, x_title="", y_title="", legend=False))
     return [
         lesson.introduce("intro-share"),
-        lesson.predict("predict-share"),
+        lesson.predict(0, "predict-share"),
         controls(choice),
         lesson.plots(
             lesson.matrix(cache, tokens, lesson.text("cache", **sizes), columns=columns), height=130

@@ -11,7 +11,20 @@ from attention.base.i18n import Translator, in_every_language
 from attention.base.text import short, table, writer
 from attention.course.screen import Visit
 from attention.layer import Layer
-from attention.render.blocks import Button, Choice, Code, Fold, Group, Link, Plots, Shown, Switch, Text, row
+from attention.render.blocks import (
+    Button,
+    Choice,
+    Code,
+    Fold,
+    Group,
+    Link,
+    Plots,
+    Prediction,
+    Shown,
+    Switch,
+    Text,
+    row,
+)
 from attention.render.heatmap import Heatmap, Panel, magnitude, weights_heatmap
 from attention.render.typeset import line, paragraphs
 from attention.sentence.links import data_origin
@@ -30,6 +43,7 @@ class Lesson:
     visit: Visit
     present: bool = False
     done: Shown = None  # the block that ticks this experiment off when its answer is opened
+    stop: str = ""  # the experiment's name on the path; empty on a slide, where no progress counts
     changed: dict[str, str] = field(default_factory=dict)  # the controls that are not at their defaults
 
     @property
@@ -49,8 +63,16 @@ class Lesson:
         """
         return None if self.present else paragraphs(self.text(section, **numbers))
 
-    def predict(self, section: str = "predict", /, **numbers: object) -> Text:
-        return paragraphs(f"**{self.t('learn.predict')}** {self.text(section, **numbers)}", "predict")
+    def predict(self, right: int, section: str = "predict", /, **numbers: object) -> Prediction:
+        """The question, which covers every block after it. `right` counts its choices from 0.
+
+        They are in the section with "choices" for "predict", one a line: the choice, " | " and the reply.
+        """
+        t, lines = self.t, self.lines(section.replace("predict", "choices"), **numbers)
+        question = line(f"**{t('learn.predict')}** {self.text(section, **numbers)}")
+        choices = [[line(part) for part in text.split(" | ")] for text in lines]
+        words = {key: t(f"predict.{key}") for key in ("label", "right", "wrong", "reveal", "skip", "off")}
+        return Prediction(question, choices, right, words, self.stop)
 
     def note(self, section: str, /, **numbers: object) -> Text:
         return paragraphs(self.text(section, **numbers), "note")

@@ -87,7 +87,7 @@ def shuffle(lesson: Lesson) -> list[Shown]:
     moves = {name: moves_when_shuffled(name, shuffled) for name in SIGNALS}
     rows = [[token, short(move)] for token, move in zip(tokens, moves[signal], strict=True)]
     return [
-        lesson.predict(first=plots[0].title, second=plots[1].title),
+        lesson.predict(1, first=plots[0].title, second=plots[1].title),
         controls(choice, again),
         lesson.plots(*plots, side=table([], rows, lesson.text("moved")), height=230),
         lesson.note("constructed"),
@@ -104,7 +104,7 @@ def add_sinusoids(lesson: Lesson) -> list[Shown]:
     slid = offset or SOME_WAY
     return [
         lesson.introduce("intro-sinusoids"),
-        lesson.predict("predict-sinusoids"),
+        lesson.predict(2, "predict-sinusoids"),
         controls(slider),
         lesson.plots(added, *before_and_after(lesson, "sinusoids", offset), height=210),
         lesson.note("constructed"),
@@ -127,7 +127,7 @@ def turn_with_rope(lesson: Lesson) -> list[Shown]:
     changes = {name: short(change_when_slid(name, slid)) for name in SIGNALS}
     return [
         lesson.introduce("intro-rope"),
-        lesson.predict("predict-rope"),
+        lesson.predict(0, "predict-rope"),
         controls(slider),
         lesson.plots(plane.panel(), *before_and_after(lesson, "rope", offset), height=260),
         lesson.note("constructed"),

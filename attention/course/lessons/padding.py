@@ -53,7 +53,7 @@ def pad_a_batch(lesson: Lesson) -> list[Shown]:
     shortest = padded_batch(texts, left=True).sentences[0]
     on_the_future = Settings("causal", fill="-1e9").run(shortest).weights[0, 1:].sum()
     return [
-        lesson.predict(),
+        lesson.predict(1),
         controls(sides, sentences),
         lesson.plots(*plots, weights, height=260),
         lesson.note("empty-rows", count=batch.empty_rows[chosen].sum()),

@@ -119,7 +119,7 @@ def soft_lookup(lesson: Lesson) -> list[Shown]:
     plots = lesson.plots(keys.panel(), values.panel(), side=side, height=270)
     return [
         lesson.introduce(),
-        lesson.predict(),
+        lesson.predict(1),
         Point("query", lesson.text("wish"), QUERIES, wish, keys.span, [plots]),
         lesson.note("constructed"),
         lesson.answer("answer", blend=blend(weights, menu.v), output=vector(output), **best),
@@ -151,7 +151,7 @@ def two_sentences(lesson: Lesson) -> list[Shown]:
     plane = Plane(title, (first, second), (-0.8, 3.6), landmarks, outputs, ("plain", "first", "second"))
     return [
         lesson.introduce("intro-context", word=word),
-        lesson.predict("predict-context", word=word),
+        lesson.predict(2, "predict-context", word=word),
         controls(choice),
         lesson.plots(plane.panel(), *plots, height=250),
         lesson.note("constructed-context"),
@@ -183,7 +183,7 @@ def three_matrices(lesson: Lesson) -> list[Shown]:
     numbers["share"] = percent(layer.heads.weights[0, verb, noun])
     return [
         lesson.introduce("intro-matrices"),
-        lesson.predict("predict-matrices", **words),
+        lesson.predict(0, "predict-matrices", **words),
         controls(make, word),
         lesson.plots(*plots, height=140),
         Text(typeset_table([], sums, lesson.text("arithmetic", word=tokens[i], name=name)), "scroll"),
@@ -208,7 +208,7 @@ def without_matrices(lesson: Lesson) -> list[Shown]:
         words[f"{name}_there"] = short(layer.heads.scores[0, verb, noun])
         words[f"{name}_back"] = short(layer.heads.scores[0, noun, verb])
     return [
-        lesson.predict("predict-same", **words),
+        lesson.predict(1, "predict-same", **words),
         controls(choice),
         lesson.plots(scores, weights, height=240),
         lesson.note("constructed-matrices"),

@@ -34,7 +34,7 @@ def four_masks(lesson: Lesson) -> list[Shown]:
         rule = f"`{settings.formula}`  \n{t(f'mask.rule.{name}', size=size)} {lesson.text(name)}"
         link = lesson.explore({"text": text}, mask=name, size=size, stage="mask", form="ones")
         stacks.append([lesson.plots(plot, height=200), prose(rule, "rule"), slider, link])
-    return [lesson.predict(), columns(*stacks, name="masks"), lesson.answer("answer", n=n, **counts)]
+    return [lesson.predict(2), columns(*stacks, name="masks"), lesson.answer("answer", n=n, **counts)]
 
 
 def other_peoples_code(lesson: Lesson) -> list[Shown]:
@@ -42,7 +42,7 @@ def other_peoples_code(lesson: Lesson) -> list[Shown]:
     blocked = sum(true == "blocks" for _, true, _, _ in CONVENTIONS)
     adding = sum(one == "adds" for _, _, one, _ in CONVENTIONS)
     return [
-        lesson.predict("predict-code"),
+        lesson.predict(1, "predict-code"),
         table(["", "True", "1.0", "−∞"], rows, lesson.text("conventions"), code=True),
         lesson.answer("answer-code", blocked=blocked, adding=adding, total=len(CONVENTIONS)),
     ]

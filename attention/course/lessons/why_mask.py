@@ -40,7 +40,7 @@ def change_a_word(lesson: Lesson) -> list[Shown]:
     counts = {name: np.count_nonzero(x) for name, x in output_moves(first, typed[other].sentence()).items()}
     return [
         lesson.introduce("picture"),
-        lesson.predict(),
+        lesson.predict(2),
         controls(choice),
         lesson.plots(*plots, side=side, height=250),
         lesson.note("untrained"),
@@ -74,7 +74,7 @@ def train_two_models(lesson: Lesson) -> list[Shown]:
     chart = line_chart(lesson.text("loss"), lesson.text("step"), steps, curves, floor=floor)
     outcome = "cheated" if pair.cheated else "did-not-cheat"
     return [
-        lesson.predict("predict-training"),
+        lesson.predict(1, "predict-training"),
         controls(again),
         lesson.plots(chart, *plots, height=250),
         Text(table([], rows, lesson.text("generated")), "scroll"),

@@ -60,7 +60,7 @@ def slide_the_fill(lesson: Lesson) -> list[Shown]:
     link = {"example": name, "mask": "causal", "row": "0"}
     ends = lesson.explore(link, lesson.text("ends"), fill="0", compare="fill")
     return [
-        lesson.predict(),
+        lesson.predict(3),
         controls(slider),
         lesson.plots(lesson.weights(trace.weights, sentence.tokens, now, trace.allowed), chart, height=300),
         lesson.answer("answer", zero=percent(leak(sentence, 0)), five=f"{leak(sentence, -5):.1%}"),
@@ -77,7 +77,7 @@ def ways_in_code(lesson: Lesson) -> list[Shown]:
     title = lesson.text("row-sum", total=number(results[way][0].sum()))
     largest, form = f"{np.finfo(np.float16).max:.0f}", "masked" if way == "replace" else "additive"
     return [
-        lesson.predict("predict-code"),
+        lesson.predict(0, "predict-code"),
         controls(choice),
         Code(f"weights = {CODE[way]}"),
         lesson.plots(lesson.weights(results[way], tokens, title, masks.causal(len(tokens))), height=290),

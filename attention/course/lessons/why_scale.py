@@ -75,7 +75,7 @@ def raise_the_width(lesson: Lesson) -> list[Shown]:
     widest = lesson.text("widest", limit=limits.WIDTH) if d > limits.WIDTH else ""
     origin = typed_origin(Typed(text, "untrained", min(d, limits.WIDTH)))
     return [
-        lesson.predict(),
+        lesson.predict(2),
         controls(slider),
         lesson.plots(*plots, charts["spread"], charts["top"], height=210),
         lesson.note("method", rows=ROWS, keys=KEYS),

@@ -99,7 +99,8 @@ class Work:
             self._write(f"checked.{part.right.name}", self.answer(part))
             verdict = self.verdict(part)
             if verdict and verdict.status == "wrong":
-                self._write(f"hint{part.hint}", "1")
+                for number in HINTS[: part.hint]:  # the second builds on the first
+                    self._write(f"hint{number}", "1")
 
     def _key(self, name: str) -> str:
         return f"work.{self.name}.{self.variant}.{name}"

@@ -1,19 +1,25 @@
-// The progress file: the course's ticks and the lab's code. Bringing one back only adds, so nothing is lost by it.
-/** @import { Block, Kind } from "./types.js" */
+// The progress file: ticks, predictions and the lab's code. Bringing one back only adds, so nothing is lost by it.
+/** @import { Block, Kind, State } from "./types.js" */
 import { button, h, save, write } from "../board/dom.js";
 import { draft, earlierDrafts, keepDraft, keepEarlierDrafts, tasksWithDrafts } from "./drafts.js";
 import { storedUnder } from "./local.js";
-import { finish } from "./path.js";
+import { finish, guess, guesses, keepGuess } from "./path.js";
 
 const [KIND, FORMAT] = ["attention-explorer progress", 1];
 
-/** @typedef {{kind: string, format: number, done: string[], code: Record<string, Drafts>}} Progress */
+/** @typedef {{kind: string, format: number, done: string[], guesses?: State, code: Record<string, Drafts>}} Progress */
 /** @typedef {{latest: string | null, earlier: string[]}} Drafts */
 
 /** @returns {Progress} */
 function progress() {
   const drafts = tasksWithDrafts().map((task) => [task, { latest: draft(task), earlier: earlierDrafts(task) }]);
-  return { kind: KIND, format: FORMAT, done: storedUnder("done "), code: Object.fromEntries(drafts) };
+  return {
+    kind: KIND,
+    format: FORMAT,
+    done: storedUnder("done "),
+    guesses: guesses(),
+    code: Object.fromEntries(drafts),
+  };
 }
 
 /** @param {unknown} list */
@@ -30,7 +36,8 @@ async function read(file) {
     if (found.kind === KIND && found.format > FORMAT) return "newer";
     const tasks = Object.entries(found.code);
     const isWhole = tasks.every(([task, x]) => /^\w+$/.test(task) && areTexts(x.earlier) && areTexts([x.latest ?? ""]));
-    if (found.kind === KIND && areTexts(found.done) && isWhole) return found;
+    if (found.kind === KIND && areTexts(found.done) && areTexts(Object.values(found.guesses ?? {})) && isWhole)
+      return found;
   } catch {}
   return "not_progress";
 }
@@ -39,7 +46,8 @@ async function read(file) {
  * Add the file's progress to this browser's. True if a task here had other code, which stays in its editor.
  * @param {Progress} saved
  */
-function bringBack({ done, code }) {
+function bringBack({ done, guesses: predicted = {}, code }) {
+  for (const [stop, text] of Object.entries(predicted)) keepGuess(stop, guess(stop) ?? text);
   finish(done);
   let differs = false;
   for (const [task, { latest = null, earlier }] of Object.entries(code)) {

@@ -36,7 +36,8 @@ export function fitSlide(slide) {
 
   // What was given up stays so while only a control changes, since each try draws the plots again.
   const opened = [...slide.querySelectorAll("details")].map(({ open }) => open);
-  const room = [slide.clientWidth, slide.clientHeight, ...opened].join();
+  const isCovered = Boolean(slide.querySelector("[data-outcome=waiting]"));
+  const room = [slide.clientWidth, slide.clientHeight, isCovered, ...opened].join();
   if (slide.dataset.room !== room) Object.assign(slide.dataset, { room, less: "" });
   const spills = () => {
     slide.dispatchEvent(new Event("ae-fitted", { bubbles: true }));
@@ -98,7 +99,11 @@ export class Deck {
     const to = /** @type {Record<string, number>} */ ({ PageDown: current + 1, PageUp: current - 1, ...ends, ...free })[
       key
     ];
-    const answer = find("[data-control=answer] > summary", slides[current]); // a board has its own use for R
+    // R reveals the picture, and then the answer. A board has its own use for it.
+    const answer = find(
+      "[data-outcome=waiting] [data-control=reveal], [data-control=answer] > summary",
+      slides[current],
+    );
     const letters = { f: fullScreen, r: answer && (() => answer.click()), ...this.keys };
     const action = to === undefined ? letters[/** @type {"f"} */ (key.toLowerCase())] : () => this.go(to);
     if (!action) return;

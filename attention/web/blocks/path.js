@@ -1,7 +1,7 @@
-// Which stops of the course are done.
+// Which stops of the course are done, and what the visitor predicted.
 /** @import { Block, Kind, State } from "./types.js" */
 import { button, h, write } from "../board/dom.js";
-import { store, stored } from "./local.js";
+import { store, stored, storedUnder } from "./local.js";
 
 const CHANGES = ["ae-done", "storage"]; // the events for a change in this tab, and in another
 /** @param {string} stop */
@@ -12,6 +12,21 @@ export function finish(stops, done = true) {
   for (const stop of stops) store(`done ${stop}`, done ? "1" : null);
   dispatchEvent(new Event(CHANGES[0]));
 }
+
+/**
+ * The first prediction at a stop: "right 1", "wrong 0" or "skip"; or "again", while it is being asked anew.
+ * @param {string} stop
+ */
+export const guess = (stop) => stored(`guess ${stop}`);
+
+/**
+ * @param {string} stop
+ * @param {string | null} text
+ */
+export const keepGuess = (stop, text) => store(`guess ${stop}`, text);
+
+/** @returns {State} */
+export const guesses = () => Object.fromEntries(storedUnder("guess ").map((stop) => [stop, guess(stop) ?? ""]));
 
 /**
  * Call `draw` whenever a stop changes, in any tab. Returns a function that stops listening.
@@ -48,6 +63,8 @@ export function tally(first, context) {
    * @type {string[]}
    */
   let cleared = [];
+  /** @type {State} */
+  let clearedGuesses = {};
   /** @returns {[string, string, State][]} */
   const stops = () => block.stops;
   const finished = () => stops().flatMap(([stop]) => (isDone(stop) ? [stop] : []));
@@ -60,6 +77,8 @@ export function tally(first, context) {
   function clearOrRestore() {
     const restored = cleared;
     cleared = finished();
+    if (cleared.length) clearedGuesses = guesses();
+    for (const [stop, text] of Object.entries(clearedGuesses)) keepGuess(stop, cleared.length ? null : text);
     finish(cleared.length ? cleared : restored, !cleared.length);
   }
 

@@ -11,6 +11,7 @@ import { board, heads, plots } from "./figures.js";
 import { lab } from "./lab.js";
 import { done, tally } from "./path.js";
 import { point } from "./point.js";
+import { asking, missed, prediction, uncovered } from "./prediction.js";
 import { tour } from "./tour.js";
 
 const POLL = 500; // ms
@@ -65,7 +66,7 @@ function group({ name = "", style }, context) {
   /** @param {Block} block */
   function show({ blocks, when }) {
     element.hidden = Boolean(when) && quietValue(when[0], context) !== when[1];
-    if (!element.hidden) inside.show(blocks);
+    if (!element.hidden) inside.show(uncovered(blocks, context));
   }
   return { element, show, close: inside.close };
 }
@@ -111,6 +112,9 @@ const KINDS = {
   Done: done,
   Tally: tally,
   Backup: backup,
+  Prediction: prediction,
+  Missed: missed,
+  Asking: asking,
   Download: download,
   Progress: progress,
   Group: group,

@@ -1,5 +1,6 @@
 // The app around a screen, under any host: the pages, the language, the address, and what a reload finds.
 /** @import { Ask, Block, Context, Entered, Reply, State, Step } from "../blocks/types.js" */
+import { skipIfLinked } from "../blocks/prediction.js";
 import { released, watchPresses } from "../blocks/press.js";
 import { renderer } from "../blocks/renderer.js";
 import { isLink, Session } from "../blocks/session.js";
@@ -279,6 +280,7 @@ export class App {
     if (reply.notices?.length || sent.some(({ kind }) => kind !== "quiet")) this.notify(reply.notices ?? []);
     this.address.replace(url); // a board adds its view as it is drawn
     [this.reply, this.blocks] = [reply, reply.blocks ?? []];
+    skipIfLinked(sent, this.blocks, this.context);
   }
 
   /** @param {string[]} messages */

@@ -85,7 +85,11 @@ function slideExperiment(slide, { state, replies }, t) {
   const screen = renderer(content, context);
   blocks = unpooled(replies.answers[0].blocks, replies.pool);
   session.outdated = false;
-  return { draw, conceal: () => session.act("answer", "0", "quiet") };
+  function conceal() {
+    session.act("answer", "0", "quiet");
+    session.act("predict", state.predict, "quiet");
+  }
+  return { draw, conceal };
 }
 
 /** @param {Data} data */

@@ -35,6 +35,8 @@ def walk(page, slides, every_stage=False):
         expect(current.locator("h1")).to_have_text(slide.title)
         assert (page.url.partition("#")[2], page.evaluate(SPILLS)) == (str(number), [])
         if isinstance(slide.shown, Experiment):
+            if current.locator("[data-outcome=waiting]").count():
+                page.keyboard.press("r")
             expect(current.locator(".ae-frame svg, table").first).to_be_visible()
             assert page.evaluate(SPILLS) == [], number
         elif slide.shown:

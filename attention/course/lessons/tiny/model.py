@@ -1,11 +1,11 @@
 """A language model small enough to read: one attention head, a residual path, and gradients by hand."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from attention import masks
+from attention.backward import gradients
 from attention.base.arrays import Floats, Ids
 from attention.core import Trace, attend, softmax
 
@@ -48,15 +48,12 @@ def loss_and_gradients(p: Parameters, sentences: Ids, causal: bool) -> tuple[flo
     """`forward` in reverse. Each d_name is the loss's gradient with respect to name."""
     ids, targets = sentences[:, :-1], sentences[:, 1:]  # position i must predict token i + 1
     f = forward(p, ids, causal)
-    weights, one_hot = f.trace.weights, np.eye(len(p["token"]))
+    one_hot = np.eye(len(p["token"]))
 
     d_logits = (f.probabilities - one_hot[targets]) / targets.size  # (batch, n, words)
     d_hidden = d_logits @ p["out"].T  # (batch, n, d)
-    d_v = weights.mT @ d_hidden  # (batch, n, d)
-    d_weights = d_hidden @ f.v.mT  # (batch, n, n)
-    d_scaled = weights * (d_weights - (d_weights * weights).sum(axis=-1, keepdims=True))  # 0 where blocked
-    d_scores = d_scaled / math.sqrt(f.q.shape[-1])
-    d_q, d_k = d_scores @ f.k, d_scores.mT @ f.q  # (batch, n, d) each
+    back = gradients(f.q, f.k, f.v, d_hidden, f.trace.allowed)
+    d_q, d_k, d_v = back.q, back.k, back.v  # (batch, n, d) each
     d_x = d_hidden + d_q @ p["q"].T + d_k @ p["k"].T + d_v @ p["v"].T
 
     def summed(inputs: Floats, d_outputs: Floats) -> Floats:

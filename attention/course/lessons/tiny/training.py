@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
 
@@ -26,11 +27,13 @@ LEARNING_RATE, BETA1, BETA2, EPSILON = 0.01, 0.9, 0.99, 1e-8  # Adam
 SLOW = {"q": 0.1, "k": 0.1}
 SAMPLES = 200
 SEEDS = 10
+STOPS = (0, 10, 20, 30, 40, 50, 60, 100, STEPS)  # the steps after which the parameters are kept
 
 
 @dataclass(frozen=True, eq=False)
 class Trained:
     parameters: Parameters
+    earlier: dict[int, Parameters]  # after each of STOPS
     losses: list[float]  # the loss at each training step
     loss_in_view: float  # with the whole sentence as input, as in training
     loss_from_prefix: float  # with only the words so far, as in generation
@@ -57,7 +60,7 @@ def train(language: Grammar, causal: bool, seed: int, progress: Callable[[float]
     p = initial(len(language.words), language.sentences.shape[1] - 1, D, rng)
     m = {name: np.zeros_like(x) for name, x in p.items()}  # Adam's running mean of each gradient
     v = {name: np.zeros_like(x) for name, x in p.items()}  # its running mean of each gradient's square
-    losses = []
+    losses, earlier = [], {0: deepcopy(p)}
     for step in range(1, STEPS + 1):
         loss, gradients = loss_and_gradients(p, language.sample(BATCH, rng), causal)
         losses.append(loss)
@@ -67,6 +70,8 @@ def train(language: Grammar, causal: bool, seed: int, progress: Callable[[float]
             v[name] = BETA2 * v[name] + (1 - BETA2) * gradient**2
             m_hat, v_hat = m[name] / (1 - BETA1**step), v[name] / (1 - BETA2**step)
             p[name] -= rate * SLOW.get(name, 1) * m_hat / (np.sqrt(v_hat) + EPSILON)
+        if step in STOPS:
+            earlier[step] = deepcopy(p)
         if step % 30 == 0:
             progress(step / STEPS)
 
@@ -76,6 +81,7 @@ def train(language: Grammar, causal: bool, seed: int, progress: Callable[[float]
     generated = generate(p, language, causal, rng)
     return Trained(
         p,
+        earlier,
         losses,
         loss_in_view=cross_entropy(whole.probabilities, targets),
         loss_from_prefix=cross_entropy(so_far, targets),
