@@ -57,9 +57,12 @@ def run_command(arguments: list[str]) -> int:
     homework.add_argument("roster", type=Path)
     homework.add_argument("folder", type=Path)
     homework.add_argument("--exercises", nargs="+", default=[], help=t("cli.homework_exercises"))
+    homework.add_argument("--site", metavar="URL", default="", help=t("cli.homework_site"))
+    homework.add_argument("--title", default="", help=t("cli.homework_title"))
+    homework.add_argument("--where", default="", help=t("cli.homework_where"))
     mark = commands.add_parser("mark", parents=[language], help=t("cli.mark"))
     mark.add_argument("folder", type=Path)
-    mark.add_argument("answers", type=Path)
+    mark.add_argument("files", type=Path, nargs="+")
     options = parser.parse_args(arguments)
     try:
         if options.command == "check":
@@ -118,27 +121,34 @@ def export_site(options: argparse.Namespace, t: Translator) -> int:
 
 def set_homework(options: argparse.Namespace, t: Translator) -> int:
     from attention.homework import setting
+    from attention.homework.assignment import USUAL, new_assignment
     from attention.site.publishing import check_outside_sites
 
     check_outside_sites(options.folder)
     exercises = " ".join(options.exercises).replace(",", " ").lower().split()
-    assignment = setting.set_homework(options.roster, options.folder, exercises, t)
+    wanted = new_assignment(t.lang, exercises or USUAL, options.title, options.where)
+    assignment = setting.set_homework(wanted, options.roster, options.folder, options.site.strip(), t)
     count, answers = len(assignment.students), len(assignment.headings(t))
-    print(t("homework.set", count=count, answers=answers, folder=options.folder))
+    print(
+        t(
+            "homework.set_linked" if assignment.linked else "homework.set",
+            count=count,
+            answers=answers,
+            folder=options.folder,
+        )
+    )
     return 0
 
 
 def mark_homework(options: argparse.Namespace) -> int:
     from attention.checking.judging.report import printable
-    from attention.homework import marking
     from attention.homework.assignment import read_assignment
+    from attention.homework.marking_folder import mark_folder
 
     assignment = read_assignment(options.folder)
     t = Translator(options.lang or assignment.lang)
-    count, problems = marking.mark_homework(assignment, options.folder, options.answers, t)
-    for problem in problems:
-        print(printable(problem))
-    print(t("homework.marked", count=count), t("homework.written", folder=options.folder))
+    for line in mark_folder(assignment, options.folder, options.files, t):
+        print(printable(line))
     return 0
 
 

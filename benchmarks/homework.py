@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 from attention.course.exercises.catalogue import EXERCISES
-from attention.homework.setting import USUAL
+from attention.homework.assignment import USUAL
 from benchmarks.harness import CONSOLE, ROOT
 
 

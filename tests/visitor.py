@@ -53,6 +53,10 @@ class Visitor:
     def file(self, want):
         return self.ask(want=want)["file"]
 
+    def saved(self, want):
+        """What a Download button saves."""
+        return base64.b64decode(self.file(want)["base64"])
+
     def blocks(self, kind=None):
         return [block for block in within(self.reply["blocks"]) if kind in (None, block["kind"])]
 

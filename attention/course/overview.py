@@ -2,7 +2,7 @@
 
 from attention.base.i18n import Translator
 from attention.course.lessons import COURSE, LESSONS, Place
-from attention.course.path import PATH, stops
+from attention.course.path import PATH, for_teachers, stops
 from attention.render.blocks import (
     Asking,
     Backup,
@@ -31,6 +31,7 @@ def course_page(t: Translator) -> list[Shown]:
         Asking(t("predict.asking")),
         plain(t("path.ticks"), "note"),
         Backup({key: t(f"backup.{key}", ticks="{ticks}", tasks="{tasks}") for key in BACKUP_WORDS}),
+        for_teachers(t),
     ]
 
 

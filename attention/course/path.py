@@ -91,3 +91,7 @@ def onward(id: str, t: Translator) -> Group:
     finishes = id if here.page == "learn" else ""
     forth = Link(t("path.next", name=name), page, parameters, "primary", "next", finishes=finishes)
     return row(back, forth, name="onward")
+
+
+def for_teachers(t: Translator) -> Link:
+    return Link(t("practice.teachers"), "practice", {"exercise": "teachers"}, name="teachers")

@@ -1,5 +1,6 @@
 """What every page is given, and what it gives back."""
 
+import base64
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import partial
@@ -62,6 +63,11 @@ class Screen:
     details: Mapping[str, str] = field(default_factory=dict)  # the address's other parameters
     # functions, so that a file is written only when it is asked for.
     files: Files = field(default_factory=dict)
+
+
+def download(name: str, content: bytes) -> dict[str, str]:
+    """What a Download button's file is sent as."""
+    return {"name": name, "base64": base64.b64encode(content).decode()}
 
 
 def board(

@@ -44,6 +44,12 @@ def file_in(upload: str) -> tuple[str, bytes]:
         raise InputError("bad_request") from None
 
 
+def files_in(upload: str) -> list[tuple[str, bytes]]:
+    """Of an upload of several files, which has two lines for each."""
+    lines = upload.split("\n")
+    return [file_in("\n".join(lines[i : i + 2])) for i in range(0, len(lines), 2)]
+
+
 def box_in(state: State, name: str, options: Options) -> Box:
     """The matrix that was pasted under `name`."""
     text = state.get(name, "")

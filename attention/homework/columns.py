@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from attention.base.i18n import LANGUAGES, catalogue
-from attention.homework.tables import folded, words_of
+from attention.homework.ids import folded, words_of
 
 LONGEST_HEADING = 300  # characters that are searched
 HAN = "[\u3400-\u9fff]"

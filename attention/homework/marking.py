@@ -1,93 +1,111 @@
-"""`attention-explorer mark`: Practice's verdict on every answer, a total for each student, and a report."""
+"""Add files to a homework's marks. The command and the teachers' page both come here."""
 
-import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from functools import partial
-from pathlib import Path
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
-from tqdm import tqdm
-
-from attention.base.errors import InputError, excerpt
+from attention.base.errors import InputError
 from attention.base.i18n import Translator
-from attention.base.saving import read_limited, write_own, write_whole
-from attention.base.workers import on_every_core
-from attention.course.exercises.exercise import Exercise, Part
-from attention.course.exercises.marking import mark
-from attention.homework import record
 from attention.homework.answers import read_answers
-from attention.homework.assignment import Assignment, Student, choices
+from attention.homework.assignment import Assignment, Student
+from attention.homework.codes import codes_in
 from attention.homework.fit import evidence
-from attention.homework.record import Marked, Results, StudentMarks
-from attention.homework.report import marks_table, report_page, still_open
-from attention.homework.tables import words_of
+from attention.homework.inbox import File, Inbox, blaming, sort_files
+from attention.homework.latest import latest_codes
+from attention.homework.record import Marked, Record, Results, StudentMarks
+from attention.homework.report import still_open
+from attention.homework.roster import read_roster
+from attention.homework.verdicts import marked_sheet
 
-LONGEST = 2_000  # characters in one answer
 # The fewest answers on which a file is refused as another homework's, and the fewest if it would lower marks.
 ENOUGH_TO_REFUSE, ENOUGH_TO_PROTECT = 8, 3
 MOST_NAMED = 5  # students in one message
-IN_BRACKETS = re.compile(r"\([\d., ]+\)")  # a spreadsheet's accounting format saves -2 as (2)
 
 
-def mark_homework(assignment: Assignment, folder: Path, file: Path, t: Translator) -> tuple[int, list[str]]:
-    """Add a file to the folder's marks. Returns how many students have marks, and what to look at."""
-    handed_in = read_answers(read_limited(file), assignment.students, len(assignment.headings(t)))
-    earlier = record.read_results(assignment, folder)
-    source = excerpt(file.name, 80)
-    new = {
-        x: StudentMarks(marks, source)
-        for x, marks in _marked_sheets(assignment, handed_in.answers, t).items()
-    }
+@dataclass(frozen=True)
+class Job:
+    """One student's answers. It is small, since it may be sent to another process."""
+
+    assignment: Assignment
+    student: Student
+    answers: Sequence[str]
+    in_cells: bool
+    t: Translator
+
+    def run(self) -> list[Marked]:
+        return marked_sheet(self.assignment.sheet(self.student), self.answers, self.in_cells, self.t)
+
+
+Run = Callable[[Sequence[Job]], list[list[Marked]]]  # runs them all, and shows how far it is
+
+
+def mark_files(
+    assignment: Assignment, earlier: Record, files: Sequence[File], run: Run, t: Translator
+) -> tuple[Record, list[str]]:
+    """The marks with these files added, and what the teacher should look at."""
+    inbox = sort_files(assignment, files, t)
+    roster = inbox.roster or earlier.roster
+    if roster:
+        assignment = replace(assignment, students=read_roster(roster))
+    from_codes, problems = _from_codes(assignment, earlier.results, inbox, run, t)
+    typed = {x: own for x, own in earlier.results.items() if not own.code and (own.marks or own.note)}
+    results = dict.fromkeys(assignment.students, StudentMarks()) | typed | from_codes
+    new = {student: own for student, own in from_codes.items() if own.code in inbox.codes}
+
+    set_aside: dict[Student, str] = {}
+    for name, data in inbox.tables:
+        with blaming(name, len(files), t):
+            marked, unmarked, more = _from_table(assignment, results, (name, data), run, t)
+        set_aside = {x: note for x, note in set_aside.items() if x not in marked} | unmarked
+        results, new, problems = results | marked, new | marked, problems + more
+    for student, note in set_aside.items():
+        results[student] = replace(results[student], note=note)
+
+    before = {student: own for student, own in earlier.results.items() if student in results}
+    problems += _changes(before, new, t) + still_open(assignment, results, set_aside, t)
+    unlisted = sorted(results.keys() - set(assignment.students), key=lambda student: student.id)
+    in_order = {student: results[student] for student in (*assignment.students, *unlisted)}
+    return Record(in_order, roster), [" ".join(x.split()) for x in inbox.problems + problems]  # a line each
+
+
+def _from_codes(
+    assignment: Assignment, earlier: Results, inbox: Inbox, run: Run, t: Translator
+) -> tuple[Results, list[str]]:
+    """The codes that counted before compete with the new ones, and are not marked again."""
+    known = {own.code: own for own in earlier.values() if own.code}
+    codes = inbox.codes | {code: (own.file, x) for code, own in known.items() for x in codes_in(code)}
+    latest, problems = latest_codes(assignment, codes.values(), t)
+    fresh = [entry for entry in latest.values() if entry.code not in known]
+    jobs = [Job(_bare(assignment), x.signer, x.submission.answers, True, t) for x in fresh]
+    for entry, marks in zip(fresh, run(jobs) if jobs else [], strict=True):
+        known[entry.code] = StudentMarks(marks, entry.file, code=entry.code)
+    return {student: known[entry.code] for student, entry in latest.items()}, problems
+
+
+def _from_table(
+    assignment: Assignment, earlier: Results, file: File, run: Run, t: Translator
+) -> tuple[Results, dict[Student, str], list[str]]:
+    """The marks, why some students' rows were set aside, and the problems."""
+    name, data = file
+    handed_in = read_answers(data, assignment.students, len(assignment.headings(t)))
+    jobs = [Job(_bare(assignment), x, answers, False, t) for x, answers in handed_in.answers.items()]
+    new = {job.student: StudentMarks(marks, name) for job, marks in zip(jobs, run(jobs), strict=True)}
     problems = _check_fit(assignment, new, earlier, t)
     problems += [problem.message(t) for problem in handed_in.problems]
 
     set_aside = dict(handed_in.unmarked)
-    for student, name in handed_in.strange_names.items():
+    for student, signed in handed_in.strange_names.items():
         if sum(evidence(assignment.exercises, new[student].marks)) > 0:
-            problems.append(t("homework.strange_name_fits", who=student, name=name))
+            problems.append(t("homework.strange_name_fits", who=student, name=signed))
         else:
-            problems.append(t("homework.strange_name", who=student, name=name))
+            problems.append(t("homework.strange_name", who=student, name=signed))
             set_aside[student] = "unclear"
             del new[student]
-
-    results = {student: earlier.get(student, StudentMarks()) for student in assignment.students} | new
-    for student, note in set_aside.items():
-        results[student] = replace(results[student], note=note)
-    problems += _changes(earlier, new, t) + still_open(assignment, results, set_aside, t)
-
-    table, page = marks_table(assignment, results, t), report_page(assignment, results, problems, t)
-    write_own(folder, {record.TABLE: table, "report.html": page})
-    write_whole(folder / record.FILE, record.written(results))
-    return sum(bool(result.marks) for result in results.values()), problems
+    return new, set_aside, problems
 
 
-def _marked_sheets(
-    assignment: Assignment, answers: Mapping[Student, Sequence[str]], t: Translator
-) -> dict[Student, list[Marked]]:
-    """This takes every core, since a wrong answer is tried against hundreds of slips."""
-    bare = replace(assignment, students=())  # less to send to a process
-    with on_every_core(partial(_marked_sheet, bare, t), answers, answers.values()) as sheets:
-        return dict(zip(answers, tqdm(sheets, t("homework.marking"), len(answers), unit=""), strict=True))
-
-
-def _marked_sheet(
-    assignment: Assignment, t: Translator, student: Student, answers: Sequence[str]
-) -> list[Marked]:
-    asked = zip(assignment.questions(student), answers, strict=True)
-    return [_marked(x, part, typed, t) for (x, part), typed in asked]
-
-
-def _marked(x: Exercise, part: Part, typed: str, t: Translator) -> Marked:
-    if not typed:
-        return Marked("blank")
-    if len(typed) > LONGEST:
-        error = InputError("too_many_characters", count=len(typed), limit=LONGEST)
-        return Marked("unreadable", excerpt(typed, LONGEST), error.message(t))
-    if part.right.values.size == 1 and IN_BRACKETS.fullmatch(typed):
-        return Marked("unreadable", typed, t("homework.in_brackets"))
-    verdict = mark(x, part, choices(part).get(words_of(typed), typed), t)
-    return Marked(verdict.status, typed, " ".join(verdict.messages), verdict.slip, verdict.lesson)
+def _bare(assignment: Assignment) -> Assignment:
+    return replace(assignment, students=(), roster=b"")
 
 
 def _check_fit(assignment: Assignment, new: Results, earlier: Results, t: Translator) -> list[str]:

@@ -1,14 +1,15 @@
 """The marks that a folder holds so far, so that a file of late answers can be added to them."""
 
+import base64
 import csv
 import io
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from attention.base.errors import InputError
-from attention.base.i18n import LANGUAGES, Translator
+from attention.base.i18n import LANGUAGES, Translator, catalogue
 from attention.course.exercises.marking import LESSONS
 from attention.course.lessons import LESSONS as TAUGHT
 from attention.homework.assignment import Assignment, Student
@@ -28,6 +29,9 @@ class Marked:
     told: str = ""  # what Practice would say of it
     slip: str = ""
     lesson: str = ""  # that teaches the slip
+    cells: Sequence[
+        int
+    ] = ()  # how many are right, and how many there are; unknown where only a table was kept
 
 
 @dataclass(frozen=True)
@@ -37,67 +41,99 @@ class StudentMarks:
     marks: Sequence[Marked] = ()  # none, or one for each answer
     file: str = ""  # that the marked answers were in
     note: str = ""  # why their latest rows were set aside
+    code: str = ""  # that held the answers, if one did
 
     @property
     def total(self) -> int:
         return sum(x.status == "right" for x in self.marks)
 
+    @property
+    def share(self) -> int | None:
+        """Of the cells that are right, in per cent. Rounded down, so that 100 means all."""
+        if not self.marks or not all(x.cells for x in self.marks):
+            return None
+        return 100 * sum(x.cells[0] for x in self.marks) // sum(x.cells[1] for x in self.marks)
+
 
 Results = dict[Student, StudentMarks]
 
 
-def written(results: Results) -> str:
-    students = {student.id: asdict(result) for student, result in results.items()}
-    return json.dumps({"format": FORMAT, "students": students}, ensure_ascii=False, indent=1) + "\n"
+@dataclass(frozen=True)
+class Record:
+    results: Results = field(default_factory=dict)
+    roster: bytes = b""  # that came with the answers, for a homework that was set without one
+
+    @property
+    def count(self) -> int:
+        return sum(bool(result.marks) for result in self.results.values())
+
+    def written(self) -> str:
+        students = {x.id: {"name": x.name, **asdict(result)} for x, result in self.results.items()}
+        kept = {"format": FORMAT, "students": students, "roster": base64.b64encode(self.roster).decode()}
+        return json.dumps(kept, ensure_ascii=False, indent=1) + "\n"
 
 
-def read_results(assignment: Assignment, folder: Path) -> Results:
+def read_record(assignment: Assignment, folder: Path) -> Record:
     """A folder with a table of marks but no record still has everything but what each student typed."""
-    for name, read in ((FILE, _from_record), (TABLE, _from_table)):
-        if (folder / name).is_file():
-            try:
-                results = read((folder / name).read_text("utf-8-sig"), assignment)
-            except (ValueError, LookupError, TypeError, csv.Error):
-                raise InputError("bad_marks", file=folder / name) from None
-            count = len(assignment.headings(Translator(assignment.lang)))
-            if not all(_is_whole(result, count) for result in results.values()):
-                raise InputError("bad_marks", file=folder / name)
-            return results
-    return {}
+    for file in (folder / FILE, folder / TABLE):
+        if file.is_file():
+            return record_in(file.read_bytes(), assignment, file)
+    return Record()
+
+
+def record_in(data: bytes, assignment: Assignment, file: Path = Path(FILE)) -> Record:
+    read = _from_table if file.name == TABLE else _from_record
+    count = len(assignment.headings(Translator(assignment.lang)))
+    try:
+        record = read(data.decode("utf-8-sig"), assignment)
+        if all(_is_whole(result, count) for result in record.results.values()):
+            return record
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError, csv.Error):
+        pass
+    raise InputError("bad_marks", file=file)
 
 
 def _is_whole(result: StudentMarks, count: int) -> bool:
-    texts = [result.file, *(text for x in result.marks for text in vars(x).values())]
-    if not all(isinstance(text, str) for text in texts):
+    words = [text for x in result.marks for text in (x.status, x.typed, x.told, x.slip, x.lesson)]
+    if not all(isinstance(text, str) for text in (result.file, result.code, *words)):
         return False
-    known = all(x.status in STATUSES and (not x.slip or x.lesson in TAUGHT) for x in result.marks)
+    if not all(0 <= x.cells[0] <= x.cells[1] > 0 for x in result.marks if x.cells):
+        return False
+    known = all(x.status in STATUSES and (not x.slip or _is_taught(x)) for x in result.marks)
     return known and len(result.marks) in (0, count) and result.note in NOTES
 
 
-def _from_record(text: str, assignment: Assignment) -> Results:
-    kept = json.loads(text)
+def _is_taught(x: Marked) -> bool:
+    return x.lesson in TAUGHT and f"slip.{x.slip}.about" in catalogue("en")
+
+
+def _from_record(text: str, assignment: Assignment) -> Record:
+    kept, listed = json.loads(text), {student.id: student for student in assignment.students}
     if kept["format"] != FORMAT:
         raise ValueError(kept["format"])
     results = {}
-    for student in assignment.students:
-        if student.id in kept["students"]:
-            own = kept["students"][student.id]
-            results[student] = StudentMarks([Marked(**x) for x in own["marks"]], own["file"], own["note"])
-    return results
+    for id, own in kept["students"].items():
+        marks = [Marked(**x) for x in own["marks"]]
+        student = listed.get(id) or Student(id, str(own.get("name", "")))
+        results[student] = StudentMarks(marks, own["file"], own["note"], own.get("code", ""))
+    return Record(results, base64.b64decode(kept.get("roster", "")))
 
 
-def _from_table(text: str, assignment: Assignment) -> Results:
-    """It may have been written in any language."""
+def _from_table(text: str, assignment: Assignment) -> Record:
+    """It may have been written in any language, and with or without the share of right cells."""
     keys = {Translator(lang)(f"homework.status.{x}"): x for lang in LANGUAGES for x in STATUSES + NOTES if x}
     students = {student.id: student for student in assignment.students}
     _, *rows = csv.reader(io.StringIO(text), delimiter=";" if assignment.decimal_comma else ",")
     results = {}
-    for id, _, total, _, note, *verdicts in rows:
-        student = students[id.removeprefix("'")]
+    width = 1 + 2 * len(assignment.headings(Translator(assignment.lang)))
+    for row in rows:
+        (id, name), total = (cell.removeprefix("'") for cell in row[:2]), row[2]
+        note, *verdicts = row[-width:]
+        student = students.get(id, Student(id, name)) if assignment.linked else students[id]
         marks = []
         if total:
             asked = zip(assignment.questions(student), verdicts[::2], verdicts[1::2], strict=True)
             for (x, _), status, slip in asked:
                 marks.append(Marked(keys[status], slip=slip, lesson=LESSONS.get(slip, x.lesson)))
         results[student] = StudentMarks(marks, TABLE, keys.get(note, ""))
-    return results
+    return Record(results)

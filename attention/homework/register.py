@@ -8,7 +8,7 @@ from difflib import get_close_matches
 
 from attention.homework.assignment import Student
 from attention.homework.columns import HAN
-from attention.homework.tables import folded, words_of
+from attention.homework.ids import folded, number_in, words_of
 
 LONGEST_NAME = 200  # characters that are compared
 ALIKE = 0.75  # by difflib's ratio: one wrong letter in four
@@ -19,7 +19,7 @@ class Register:
 
     def __init__(self, students: Sequence[Student]) -> None:
         self.ids = _unique((folded(x.id), x) for x in students)
-        self.numbers = _unique((_number(x.id), x) for x in students)
+        self.numbers = _unique((number_in(x.id), x) for x in students)
         self.names = _unique((folded(x.name), x) for x in students)
         self.reordered = _unique((_in_any_order(x.name), x) for x in students)
         self.bearers: dict[str, list[Student]] = defaultdict(list)  # of each word of a name
@@ -28,7 +28,7 @@ class Register:
                 self.bearers[word].append(student)
 
     def by_id(self, text: str) -> Student | None:
-        return self.ids.get(folded(text)) or self.numbers.get(_number(text))
+        return self.ids.get(folded(text)) or self.numbers.get(number_in(text))
 
     def by_name(self, text: str) -> Student | None:
         return self.names.get(folded(text)) or self.reordered.get(_in_any_order(text))
@@ -72,15 +72,6 @@ def _words(name: str) -> list[str]:
 
 def _in_any_order(name: str) -> str:
     return " ".join(sorted(_words(name)))
-
-
-def _number(id: str) -> str:
-    """A spreadsheet makes 7 or 7.0 of 007, and may show 2301001 as 2,301,001."""
-    plain = folded(id)[:100]
-    if re.fullmatch(r"[1-9]\d{0,2}([., ])\d{3}(\1\d{3})+", plain):
-        plain = re.sub(r"\D", "", plain)
-    match = re.fullmatch(r"0*(\d{1,30}?)(?:[.,]00?)?", plain)
-    return match[1] if match else ""
 
 
 def _unique(pairs: Iterable[tuple[str, Student]]) -> dict[str, Student]:

@@ -13,14 +13,19 @@ from attention.homework.columns import (
     names_people,
     phrases,
 )
+from attention.homework.ids import folded
 from attention.homework.register import is_rounded
-from attention.homework.tables import Row, folded, read_table
+from attention.homework.tables import Row, read_table
 
 MOST_STUDENTS = 5_000
 NUMBER_OR_ADDRESS = re.compile(r"\S*(\d{3}|@)\S*|\d+")
 
 
 def read_roster(data: bytes, on_footer: Callable[[Row], None] = lambda row: None) -> list[Student]:
+    return list(students_by_row(data, on_footer).values())
+
+
+def students_by_row(data: bytes, on_footer: Callable[[Row], None] = lambda row: None) -> dict[int, Student]:
     """Without a column of ids, each name is its own id."""
     header, rows = read_table(data, names_people)
     ids, places = id_columns(header), name_columns(header)
@@ -49,7 +54,7 @@ def read_roster(data: bytes, on_footer: Callable[[Row], None] = lambda row: None
             raise InputError("id_rounded", row=row.number, id=excerpt(student.id))
         if students.setdefault(folded(student.id), student) is not student:
             raise InputError("roster_repeats", row=row.number, id=excerpt(student.id))
-    return list(students.values())
+    return {row.number: student for row, student in zip(rows, students.values(), strict=True)}
 
 
 def _is_nobody(row: Row, header: Sequence[str]) -> bool:

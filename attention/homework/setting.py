@@ -1,7 +1,8 @@
 """`attention-explorer homework`: the sheets, a table for the answers, and the key."""
 
-import secrets
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from attention.base.i18n import Translator
 from attention.base.saving import read_limited, write_whole
 from attention.base.spreadsheet import spreadsheet
 from attention.checking.judging.report import printable
-from attention.course.exercises.catalogue import EXERCISES
+from attention.course import PAGES
 from attention.course.exercises.exercise import Exercise, Part
 from attention.course.practice.matrices import typeset_matrices
 from attention.homework.assignment import FILE, Assignment, choices
@@ -23,17 +24,24 @@ from attention.homework.roster import read_roster
 from attention.homework.tables import Row
 from attention.render.typeset import line
 
-USUAL = ("one-row", "homework", "projection", "two-heads")
 UNFINISHED = ".homework-unfinished"  # stands in the folder until all else is there, and then becomes FILE
-WRITTEN = (".gitignore", "key.csv", "answers.csv", "sheets.html", ".*.part")  # the last while it is written
+WRITTEN = (
+    ".gitignore",
+    "key.csv",
+    "answers.csv",
+    "sheets.html",
+    "link.txt",
+    ".*.part",
+)  # the last is half written
 
 
-def set_homework(roster: Path, folder: Path, exercises: Sequence[str], t: Translator) -> Assignment:
-    if unknown := [name for name in exercises if name not in EXERCISES]:
-        raise InputError("no_exercise", name=excerpt(unknown[0]), names=", ".join(EXERCISES))
+def set_homework(assignment: Assignment, roster: Path, folder: Path, site: str, t: Translator) -> Assignment:
+    """With a `site`, students can also open it from a link."""
+    assignment = replace(assignment, linked=bool(site), site=_top_of(site) if site else "")
     _check_free(folder)
-    students = read_roster(read_limited(roster), partial(_tell_of_footer, t))
-    assignment = Assignment(t.lang, secrets.token_hex(16), list(dict.fromkeys(exercises or USUAL)), students)
+    data = read_limited(roster)
+    students = read_roster(data, partial(_tell_of_footer, t))
+    assignment = replace(assignment, students=students, roster=data)
 
     sheets, key = [], []
     for student in tqdm(students, t("homework.setting"), unit=""):
@@ -45,10 +53,19 @@ def set_homework(roster: Path, folder: Path, exercises: Sequence[str], t: Transl
         ".gitignore": "*\n",  # or a course's public repository would take the key along
         "key.csv": spreadsheet([header, *key], assignment.decimal_comma),
         "answers.csv": spreadsheet([header, *blank], assignment.decimal_comma),
-        "sheets.html": paper("sheets.html", t, sheets=sheets),
+        "sheets.html": paper("sheets.html", t, sheets=sheets, title=assignment.title or t("homework.title")),
     }
+    if site:
+        files["link.txt"] = assignment.address(assignment.handout.link) + "\n"
     _write(folder, assignment, files)
     return assignment
+
+
+def _top_of(site: str) -> str:
+    """The address of any of a site's pages will do, as it is copied from the browser."""
+    if not re.fullmatch(r"https?://[^\s/?#]+\S*", site, re.IGNORECASE):
+        raise InputError("not_a_site", text=excerpt(site, 80))
+    return re.sub(rf"(?<!/)(/({'|'.join(PAGES)}))?(/index\.html|/)?$", "", re.split("[?#]", site)[0])
 
 
 def _tell_of_footer(t: Translator, row: Row) -> None:

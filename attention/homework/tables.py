@@ -2,8 +2,6 @@
 
 import csv
 import io
-import re
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -11,13 +9,13 @@ from itertools import islice
 
 from attention.base import limits
 from attention.base.errors import InputError, excerpt
+from attention.homework.ids import WORD
 from attention.homework.workbooks import is_workbook, sheets_of
 from attention.parsing.matrices import decode
 
 SEPARATORS = ",;\t|"
 MOST_ROWS, MOST_COLUMNS = 10_000, 500
 HEADER_WITHIN, LONGEST_HEADER = 20, 6_000  # lines with text, and characters of each that are searched
-WORD = re.compile(r"[^\W_]+")
 
 IsKnown = Callable[[str], object]  # whether a heading is one of those that the table should have
 Lines = dict[int, list[str]]  # the rows that hold any text, by their numbers
@@ -30,20 +28,10 @@ class Row:
     spills: bool  # it has more cells than there are headings, so some may stand under the wrong one
 
 
-def folded(text: str) -> str:
-    """Without what differs between two typings of the same words."""
-    visible = re.sub("[\u200b-\u200f\u202a-\u202e\u2060\ufeff]", "", text)
-    return " ".join(unicodedata.normalize("NFKC", visible).casefold().split())
-
-
-def words_of(heading: str) -> str:
-    return " ".join(WORD.findall(folded(heading)))
-
-
 def read_table(data: bytes, is_known: IsKnown) -> tuple[list[str], list[Row]]:
     """The header is the row with the most known headings. With none, the header and the rows are empty."""
-    lines = _workbook_lines(data, is_known) if is_workbook(data) else _text_lines(decode(data), is_known)
-    start = _header_row(lines, is_known)
+    lines = read_lines(data, is_known)
+    start = header_row(lines, is_known)
     if not start:
         return [], []
     header = lines[start]
@@ -58,7 +46,15 @@ def read_table(data: bytes, is_known: IsKnown) -> tuple[list[str], list[Row]]:
     return header[:width], rows
 
 
-def _header_row(lines: Lines, is_known: IsKnown) -> int:
+def read_lines(data: bytes, is_known: IsKnown) -> Lines:
+    if is_workbook(data):
+        return _workbook_lines(data, is_known)
+    text = decode(data).replace("\0", "")
+    separator = separator_in(text, is_known)
+    return _lines(_text_rows(text, separator)) if separator else {}
+
+
+def header_row(lines: Lines, is_known: IsKnown) -> int:
     """Its number, or 0."""
     counts = {number: _known(lines[number], is_known) for number in islice(lines, HEADER_WITHIN)}
     return max(counts, key=counts.__getitem__) if any(counts.values()) else 0
@@ -77,7 +73,7 @@ def _workbook_lines(data: bytes, is_known: IsKnown) -> Lines:
     tables = {}
     for title, rows in sheets_of(data):
         lines = _lines(rows)
-        if 0 < _header_row(lines, is_known) < max(lines, default=0):
+        if 0 < header_row(lines, is_known) < max(lines, default=0):
             tables[title] = lines
         if len(tables) > 1:
             first, second = map(excerpt, tables)
@@ -85,9 +81,8 @@ def _workbook_lines(data: bytes, is_known: IsKnown) -> Lines:
     return next(iter(tables.values()), {})
 
 
-def _text_lines(text: str, is_known: IsKnown) -> Lines:
-    """Under the separator that shows the most known headings."""
-    text = text.replace("\0", "")
+def separator_in(text: str, is_known: IsKnown) -> str:
+    """The one that shows the most known headings, or nothing if none shows any."""
     with_text = filter(WORD.search, io.StringIO(text, newline=None))
     opening = [line[:LONGEST_HEADER] for line in islice(with_text, HEADER_WITHIN)]
     candidates = [
@@ -96,7 +91,7 @@ def _text_lines(text: str, is_known: IsKnown) -> Lines:
         for cells in csv.reader(opening, delimiter=separator, skipinitialspace=True)
     ]
     most, _, separator = max(candidates, key=lambda x: x[:2], default=(0, 0, ""))
-    return _lines(_text_rows(text, separator)) if most else {}
+    return separator if most else ""
 
 
 def _text_rows(text: str, separator: str) -> Iterator[list[str]]:

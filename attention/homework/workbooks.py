@@ -5,7 +5,7 @@ import io
 import warnings
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any
 
 from attention.base import limits
@@ -23,23 +23,33 @@ def is_workbook(data: bytes) -> bool:
 def sheets_of(data: bytes) -> Iterator[tuple[str, Iterator[list[str]]]]:
     """The title and the rows of each sheet that is not hidden.
 
-    The rows come one at a time. `read_excel` would first fill in the whole rectangle up to the farthest cell,
-    and one stray cell can make that billions.
+    The rows come one at a time. pandas would first fill in the whole rectangle up to the farthest cell, and
+    one stray cell can make that billions.
     """
-    import pandas as pd  # slow to load, and neither a CSV file nor a worker needs it
+    import openpyxl  # slow to load, and neither a CSV file nor a worker needs it
 
-    limits.check_size(data)
-    with _reading(), zipfile.ZipFile(io.BytesIO(data)) as packed:
-        unpacked = sum(part.file_size for part in packed.infolist())
-    if unpacked > UNPACKED_MEGABYTES * 2**20:
-        raise InputError("workbook_unpacked", limit=UNPACKED_MEGABYTES)
+    _checked(data).close()
     with _reading():
-        file = pd.ExcelFile(io.BytesIO(data), engine="openpyxl")
-    with file:
-        book: Any = file.book
+        book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
+    with closing(book):
         for sheet in book.worksheets:
             if sheet.sheet_state == "visible":
                 yield sheet.title, _rows(sheet)
+
+
+def parts_of(data: bytes) -> Iterator[bytes]:
+    """The files inside a workbook, or inside any other zip file."""
+    with _checked(data) as packed, _reading():
+        yield from map(packed.read, packed.infolist())
+
+
+def _checked(data: bytes) -> zipfile.ZipFile:
+    limits.check_size(data)
+    with _reading():
+        packed = zipfile.ZipFile(io.BytesIO(data))
+    if sum(part.file_size for part in packed.infolist()) > UNPACKED_MEGABYTES * 2**20:
+        raise InputError("workbook_unpacked", limit=UNPACKED_MEGABYTES)
+    return packed
 
 
 def _rows(sheet: Any) -> Iterator[list[str]]:

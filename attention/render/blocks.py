@@ -34,6 +34,37 @@ class Code:
 
 
 @dataclass(frozen=True)
+class Line:
+    """A text to pass on, with Copy."""
+
+    name: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Address:
+    """A link to pass on, with Copy and a QR code. Only the browser knows where the page is."""
+
+    name: str
+    page: str
+    parameters: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Kept:
+    """An invisible block, whose text the browser keeps under `key` beyond the tab.
+
+    Where the browser's copy is the newer, it makes the step "key text". It then repeats the steps that no
+    reply had confirmed, of the controls whose names begin with `controls`.
+    """
+
+    name: str
+    key: str
+    text: str
+    controls: str
+
+
+@dataclass(frozen=True)
 class Plots:
     panels: Sequence[Panel]
     height: int = 240
@@ -116,6 +147,7 @@ class Upload:
 
     name: str
     label: str
+    many: bool = False  # whether it takes several files at once, which then follow each other line by line
 
 
 @dataclass(frozen=True)
@@ -289,8 +321,9 @@ class Deck:
 
 Control = Choice[Any] | Point | Switch | Counter | Field | Upload | Cells | Button | Heads | Lab
 Path = Link | Done | Tally | Backup | Prediction | Missed | Asking
+Handed = Line | Address | Kept | Download
 AnyBlock = (
-    Text | Code | Plots | Board | Control | Undo | Path | Download | Progress | Group | Fold | Deck | Tour
+    Text | Code | Plots | Board | Control | Undo | Path | Handed | Progress | Group | Fold | Deck | Tour
 )
 Shown = AnyBlock | None  # None stands for a block that is not needed this time
 

@@ -28,6 +28,14 @@ UNUSED = re.compile(
 LATE_DATA = {"pages": r"attention/course/", "rest": r"attention/web/|attention/locales/\w+/|numpy/"}
 FIRST = [("explore", "text", "a café 我 1"), ("explore", "cell.q.0.1", "1/2"), ("explore", "paste.q", "1 2")]
 LATER = [("learn", "lesson", "start"), ("practice", "check", "1"), ("models", "habit", "same")]
+LAST = [
+    "numpy.random",
+    "numpy.ma",
+    "attention.course.lab.verdict",
+    "attention.homework.teachers_page",
+    "openpyxl",
+    "encodings.cp437",  # of the names in a zip file
+]
 
 
 def compiled(source: bytes, name: str) -> bytes:
@@ -54,9 +62,10 @@ def imports_by_part() -> dict[str, set[str]]:
     first = imported()
     for sample in LATER:
         ask(*sample)
+    ask("practice", "link", "exercise=assigned&set=average&seed=0123456789abcdef")
     ask("explore", "row", "0", want="qr a")
     pages = imported()
-    for late in ("numpy.random", "numpy.ma", "attention.course.lab.verdict"):
+    for late in LAST:
         importlib.import_module(late)
     return {"first": first, "pages": pages, "rest": imported()}
 

@@ -22,14 +22,16 @@ from attention.site.fetching import EDITOR, NUMPY, PYODIDE, fetch, npm_files, ru
 
 # Libraries that are copied from this environment. Each works without its compiled parts.
 PURE = {
+    "et_xmlfile": "et_xmlfile",
     "jinja2": "jinja2",
     "markupsafe": "markupsafe",
     "markdown_it": "markdown-it-py",
     "mdurl": "mdurl",
+    "openpyxl": "openpyxl",
     "segno": "segno",
     "wcwidth": "wcwidth",
 }
-OURS_UNUSED = re.compile(r"__pycache__|^(_root|ui|site|lectures|homework)/|^locales/(?!\w+/board\.toml)")
+OURS_UNUSED = re.compile(r"__pycache__|^(_root|ui|site|lectures)/|^locales/(?!\w+/board\.toml)")
 PYODIDE_FILES = {
     "loader": "pyodide.mjs",
     "glue": "pyodide.asm.mjs",

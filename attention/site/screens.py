@@ -70,7 +70,7 @@ def _links(exercises: Iterable[Link]) -> dict[tuple[str, str], list[Link]]:
         links["explore", name].append({"example": name})
     for link in ({}, {"lesson": END}, *(place.link for place in COURSE)):
         links["learn", ".".join(link.values())].append(link)
-    for other in ({}, {"exercise": "code"}, *MENU.values(), *exercises):
+    for other in ({}, {"exercise": "code"}, {"exercise": "teachers"}, *MENU.values(), *exercises):
         if other not in (listed := links["practice", other.get("exercise", "")]):
             listed.append(other)
     return links

@@ -186,7 +186,7 @@ def test_a_task_opens_by_its_link_and_the_starter_is_in_the_visitors_language():
     visitor = Visitor("practice", "exercise=code&task=cache", "id")
     [lab] = visitor.blocks("Lab")
     assert "def cached_attention" in lab["starter"] and "Score every" not in lab["starter"]
-    assert visitor.file("starter")["text"] == lab["starter"]
+    assert visitor.saved("starter").decode() == lab["starter"]
 
 
 def test_the_shipped_notebook_is_the_one_that_the_lab_saves():

@@ -196,9 +196,9 @@ def test_links():
 @pytest.mark.parametrize(("lang", "separator"), [("en", ","), ("id", ";")])
 def test_the_teachers_key(lang, separator):
     visitor = opened("teachers", lang=lang).send(["key.exercise", "homework"], ["key.first", "0"])
-    file = visitor.do("key.last", 6).file("key")
-    assert file["name"] == "homework-key.csv" and file["text"].startswith("\ufeff")
-    _, *rows = csv.reader(file["text"].splitlines(), delimiter=separator)
+    text = visitor.do("key.last", 6).saved("key").decode()
+    assert visitor.file("key")["name"] == "homework-key.csv" and text.startswith("\ufeff")
+    _, *rows = csv.reader(text.splitlines(), delimiter=separator)
     assert [row[0] for row in rows] == list("0123456") and "5.4" in rows[0][-1].replace(",", ".")
 
 
@@ -210,7 +210,9 @@ def test_a_key_of_too_few_or_too_many_variants_is_refused(last):
 
 def test_the_starter_file_is_what_the_editor_opens_on():
     visitor = opened("code")
-    assert "def causal_attention(Q, K, V)" in visitor.file("starter")["text"] == visitor["causal"]["starter"]
+    assert (
+        "def causal_attention(Q, K, V)" in visitor.saved("starter").decode() == visitor["causal"]["starter"]
+    )
 
 
 def test_debugging_ones_own_result():

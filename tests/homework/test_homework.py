@@ -22,6 +22,7 @@ from attention.homework.answers import read_answers
 from attention.homework.assignment import Student, read_assignment
 from attention.homework.roster import read_roster
 from tests import by_hand
+from tests.homework.classroom import matrices_in
 from tests.support import DATA, EN, HOSTILE, ROOT, need, refusal
 
 ROSTER = "ID,Name\n007,Ani Putri\n012,Bo Chen\n120,王小明\n"
@@ -58,15 +59,7 @@ def marks(folder, text):
 
 def printed(folder):
     """The matrices on each student's sheet."""
-
-    def matrix(html):
-        rows = [re.findall(r"<td>(.+?)</td>", row) for row in html.replace("−", "-").split("<tr>")]
-        return re.sub("<.*?>", "", re.search("<caption>(.*)</caption>", html)[1]), np.array(
-            [*filter(None, rows)], float
-        )
-
-    sheets = (folder / "sheets.html").read_text("utf-8").split("<article")[1:]
-    return [dict(map(matrix, re.findall(r'(?s)<table class="ae-matrix".*?</table>', x))) for x in sheets]
+    return list(map(matrices_in, (folder / "sheets.html").read_text("utf-8").split("<article")[1:]))
 
 
 def as_the_sheet_asks(answer, point="."):
@@ -117,7 +110,7 @@ def test_the_key_gets_full_marks(homework, lang):
 
 def test_a_folder_of_format_1_is_still_marked_by_its_key(tmp_path):
     folder = shutil.copytree(DATA / "saved" / "homework-1", tmp_path / "week")
-    assert [x["Total"] for x in marks(folder, (folder / "key.csv").read_text("utf-8"))] == ["28"] * 4
+    assert [x["Total"] for x in marks(folder, (folder / "key.csv").read_text("utf-8"))] == ["25"] * 4
 
 
 def test_each_homework_has_numbers_of_its_own_and_no_sheet_gives_its_secret(homework):
@@ -355,8 +348,9 @@ def test_late_answers_keep_the_marks_of_a_folder_that_has_only_their_table(tmp_p
         (tmp_path / "late.csv").write_text(written([header, row]), "utf-8")
         assert main(["mark", str(folder), str(tmp_path / "late.csv"), "--lang", lang]) == 0
     after = rows_of(folder / "marks.csv")
-    assert [x[t("homework.total")] for x in after] == ["24", "24", "28", "28"]
-    assert lang != "zh" or after[:2] == before[:2]
+    assert [x[t("homework.total")] for x in after] == ["24", "24", "25", "25"]
+    unknown = {t("homework.share"): ""}  # a table of marks does not say how many cells were right
+    assert lang != "zh" or after[:2] == [row | unknown for row in before[:2]]
     assert t("slip.no-mask.name") in (folder / "report.html").read_text("utf-8")
 
 

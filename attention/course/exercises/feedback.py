@@ -4,14 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from attention.base.i18n import Translator
+from attention.base.i18n import Translator, catalogue
 from attention.base.text import short
 from attention.checking.answers.causes import Cause
 from attention.checking.answers.diagnosis import Diagnosis
 from attention.render.heatmap import SOFT, Heatmap, Panel, magnitude
 
 
-def explained(diagnosis: Diagnosis, t: Translator, first_row: int = 0) -> tuple[str, ...]:
+def explained(
+    diagnosis: Diagnosis, t: Translator, first_row: int = 0, on_paper: bool = False
+) -> tuple[str, ...]:
     """The diagnosis in words, a sentence a line.
 
     Unless there is exactly one cause, it names the first wrong cell.
@@ -21,7 +23,7 @@ def explained(diagnosis: Diagnosis, t: Translator, first_row: int = 0) -> tuple[
     row, column = np.argwhere(diagnosis.wrong)[0] + (first_row, 0)
     has_cells = diagnosis.wrong.size > 1 and diagnosis.kind != "shape"
     lines = [t("verdict.cell_wrong", row=row, column=column) if has_cells else t("verdict.wrong")]
-    reasons = [_about(cause, row, t) for cause in diagnosis.causes]
+    reasons = [_about(cause, row, t, on_paper) for cause in diagnosis.causes]
     if diagnosis.rival:
         reasons.append(t(f"verdict.{diagnosis.rival}"))
     if len(reasons) > 1:
@@ -34,9 +36,15 @@ def explained(diagnosis: Diagnosis, t: Translator, first_row: int = 0) -> tuple[
     return tuple(lines)
 
 
-def _about(cause: Cause, row: int, t: Translator) -> str:
+def by_hand(slip: str) -> str:
+    """The key of the words for a slip, without any advice about code."""
+    return f"slip.{slip}.by_hand" if f"slip.{slip}.by_hand" in catalogue("en") else f"slip.{slip}.about"
+
+
+def _about(cause: Cause, row: int, t: Translator, on_paper: bool) -> str:
     divisor = short(round(cause.divisor, 3))
-    return " ".join(t(f"slip.{x}.about", row=cause.rows.get(x, row), divisor=divisor) for x in cause.slips)
+    keys = {x: by_hand(x) if on_paper else f"slip.{x}.about" for x in cause.slips}
+    return " ".join(t(key, row=cause.rows.get(x, row), divisor=divisor) for x, key in keys.items())
 
 
 def side_by_side(diagnosis: Diagnosis, t: Translator) -> list[Panel]:

@@ -68,15 +68,18 @@ def _mark_choice(part: Part, typed: str, t: Translator) -> Verdict:
     return Verdict("right", (t("practice.spotted", slip=names[part.choice]),))
 
 
+def read_numbers(part: Part, typed: str) -> Reading:
+    return _table(typed, part) if part.form in ("numbers", "mask") else Reading(_sizes(typed, part))
+
+
 def _mark_numbers(part: Part, typed: str, t: Translator) -> Verdict:
-    question = part.question
-    given = _table(typed, part) if part.form in ("numbers", "mask") else Reading(_sizes(typed, part))
+    question, given = part.question, read_numbers(part, typed)
     found = (
         examine(Answer(question, given.values, given.decimals)) if question else _compared(part, given.values)
     )
     if found.correct:
         return Verdict("right", (t("verdict.correct"),))
-    messages = explained(found, t, question.asked.start if question else 0)
+    messages = explained(found, t, question.asked.start if question else 0, on_paper=True)
     cells = tuple((i, j) for i, j in np.argwhere(found.wrong).tolist())
     suspects = tuple(dict.fromkeys(slip for cause in found.causes for slip in cause.slips))
     slip = suspects[0] if len(found.causes) == 1 and not found.rival else ""

@@ -20,6 +20,8 @@ from attention.parsing.matrices import read_matrix
 BETWEEN_CELLS = re.compile(r"[\t\r\n]")
 MOST_DECIMALS = 17  # that a float can tell apart
 
+Cell = tuple[int, int]
+
 
 def grid_of(text: str, shape: Shape) -> Grid:
     rows, columns = shape
@@ -47,13 +49,31 @@ def entered(text: str, shape: Shape, i: int, j: int, typed: str) -> str:
 def mark_cells(x: Exercise, part: Part, text: str, t: Translator) -> Verdict:
     """Where cells cannot be read, the verdict marks those."""
     shape = part.right.values.shape
+    blank, unreadable = unread_cells(text, shape)
+    try:
+        check_readable(text, shape)
+        if blank:
+            raise InputError("empty_cells")
+    except InputError as error:
+        return Verdict("unreadable", (error.message(t),), tuple(unreadable or blank))
+    return mark(x, part, as_table(text, shape), t)
+
+
+def unread_cells(text: str, shape: Shape) -> tuple[list[Cell], list[Cell]]:
+    """Those that are blank, and those that hold something other than a number."""
     grid = grid_of(text, shape)
     unread = [(i, j) for i, j in np.ndindex(shape) if not _number(grid[i][j])]
-    if not unread:
-        return mark(x, part, str([list(map(_number, line)) for line in grid]).replace("'", ""), t)
-    filled = [(i, j) for i, j in unread if grid[i][j]]
-    error = _cause(grid[filled[0][0]][filled[0][1]], shape) if filled else InputError("empty_cells")
-    return Verdict("unreadable", (error.message(t),), tuple(filled or unread))
+    return [(i, j) for i, j in unread if not grid[i][j]], [(i, j) for i, j in unread if grid[i][j]]
+
+
+def check_readable(text: str, shape: Shape) -> None:
+    for i, j in unread_cells(text, shape)[1]:
+        raise _cause(grid_of(text, shape)[i][j], shape)
+
+
+def as_table(text: str, shape: Shape) -> str:
+    """The cells as one typed answer, with 0 for any that cannot be read."""
+    return str([[_number(cell) or "0" for cell in line] for line in grid_of(text, shape)]).replace("'", "")
 
 
 def _number(cell: str) -> str:

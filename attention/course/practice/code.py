@@ -4,7 +4,7 @@ from attention.base.i18n import Translator, catalogue
 from attention.course.lab.notebook import notebook
 from attention.course.lab.supply import Status
 from attention.course.lab.tasks import HINTS, SECONDS, TASKS, source
-from attention.course.screen import Screen, Visit
+from attention.course.screen import Screen, Visit, download
 from attention.render.blocks import (
     Button,
     Code,
@@ -49,8 +49,8 @@ def screen(visit: Visit) -> Screen:
         body = Group([lab, Group(help, name="help")], name="lab")
     about = [plain(t(f"exercise.code.{name}.title"), "heading"), paragraphs(t(f"exercise.code.{name}.task"))]
     files = {
-        "starter": lambda: {"name": file, "text": starter},
-        "notebook": lambda: {"name": NOTEBOOK, "text": notebook(t)},
+        "starter": lambda: download(file, starter.encode()),
+        "notebook": lambda: download(NOTEBOOK, notebook(t).encode()),
     }
     return Screen([Group(about, name="task"), body], {}, files=files)
 

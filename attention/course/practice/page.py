@@ -5,19 +5,22 @@ So that a question shows before Python has come, web/hosts/steps.js mirrors how 
 
 from collections.abc import Mapping
 from dataclasses import replace
+from types import ModuleType
 
 from attention.base.i18n import Translator
 from attention.course import path, unplaced
 from attention.course.exercises.catalogue import EXERCISES, VARIANTS
-from attention.course.practice import code, debug, solving, teachers
+from attention.course.practice import code, debug, solving
 from attention.course.practice.work import STEPS, Work
 from attention.course.screen import Screen, Visit
 from attention.course.state import forget
 from attention.render.blocks import Choice, Counter, Shown, plain, row
 
-PLACE = ("exercise", "variant", "task")
+HANDOUT = ("title", "where", "set", "seed", "key")  # the parameters of a homework's link
+PLACE = ("exercise", "variant", "task", *HANDOUT)
 LEFT = "left."  # the prefix under which the state keeps the variant at which each exercise was left
-TOOLS = {"debug": debug.screen, "teachers": teachers.screen}
+TOOLS = {"debug": debug.screen}
+HOMEWORK = ("teachers", "assigned")  # pages that the menu does not list
 
 
 def arrive(visit: Visit, link: Mapping[str, str]) -> None:
@@ -36,6 +39,8 @@ def step(visit: Visit, name: str, value: str) -> None:
         code.fetch(visit)
     elif name == "exercise":
         _open(visit, path.PATH[value].parameters if value in path.PATH else {name: value})
+    elif _chosen(visit) in HOMEWORK:
+        _homework(visit).step(visit, name, value)
     elif not name.startswith(STEPS):
         visit.state[name] = value
     elif _chosen(visit) in EXERCISES:
@@ -48,7 +53,7 @@ def step(visit: Visit, name: str, value: str) -> None:
 def _open(visit: Visit, place: Mapping[str, str]) -> None:
     """An exercise opens at the variant at which it was left. A new one keeps the number that is on screen."""
     state = visit.state
-    forget(state, "exercise", "task")
+    forget(state, "exercise", "task", *HANDOUT)
     if variant := state.get(LEFT + place.get("exercise", "")):
         state["variant"] = variant
     state.update(place)
@@ -67,6 +72,8 @@ def _remember_variant(visit: Visit) -> None:
 
 def screen(visit: Visit) -> Screen:
     t, name = visit.t, _chosen(visit)
+    if name in HOMEWORK:
+        return _homework(visit).screen(visit)
     stop = f"code.{code.chosen(visit)}" if name == "code" else name
     menu = Choice("exercise", t("practice.exercise"), _titles(t), stop, "menu", labelled=False)
     if name == "code":
@@ -84,12 +91,23 @@ def screen(visit: Visit) -> Screen:
     work = _work(visit)
     variant = Counter("variant", t("practice.variant"), work.variant, VARIANTS[0], VARIANTS[-1])
     above = row(path.above(name, t), row(menu, variant, name="picker"), name="top")
-    blocks: list[Shown] = [above, *solving.blocks(work), path.onward(name, t)]
+    blocks: list[Shown] = [above, *solving.blocks(work), path.onward(name, t), path.for_teachers(t)]
     return Screen(blocks, {"exercise": name}, {"variant": str(work.variant)})
 
 
 def _chosen(visit: Visit) -> str:
-    return visit.read("exercise", [*EXERCISES, "code", *TOOLS], next(iter(EXERCISES)))
+    return visit.read("exercise", [*EXERCISES, "code", *TOOLS, *HOMEWORK], next(iter(EXERCISES)))
+
+
+def _homework(visit: Visit) -> ModuleType:
+    """Imported late, so that a student's browser never downloads what marks a class."""
+    if _chosen(visit) == "teachers":
+        from attention.homework import teachers_page
+
+        return teachers_page
+    from attention.homework import students_page
+
+    return students_page
 
 
 def _work(visit: Visit) -> Work:

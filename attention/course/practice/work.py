@@ -26,6 +26,7 @@ class Work:
     visit: Visit
     name: str
     variant: int
+    prefix: str = ""  # of its controls' names, on a page that has several exercises
 
     @property
     def exercise(self) -> Exercise:
@@ -50,6 +51,9 @@ class Work:
 
     def answer(self, part: Part) -> str:
         return self._read(f"answer.{part.right.name}")
+
+    def put(self, part: Part, answer: str) -> None:
+        self._write(f"answer.{part.right.name}", answer)
 
     def checked(self, part: Part) -> str:
         """The answer as it was at the last Check."""
@@ -82,13 +86,13 @@ class Work:
         state, name, shape = self.visit.state, part.right.name, part.right.values.shape
         forget(state, f"refused.{self._key(name)}", self._key("blank"))
         if not cell and not has_cells(part):
-            return self._write(f"answer.{name}", typed)
+            return self.put(part, typed)
         # Column 0 of the block holds the rows' labels.
         places = {f"{i}.{j + 1}": (i, j) for i, j in np.ndindex(shape)}
         if cell not in places or not has_cells(part):
             return unplaced.keep(self.visit, typed)
         try:
-            self._write(f"answer.{name}", entered(self.answer(part), shape, *places[cell], typed))
+            self.put(part, entered(self.answer(part), shape, *places[cell], typed))
         except InputError as error:
             refuse(state, self._key(name), error)
 

@@ -117,7 +117,7 @@ export function download({ name = "" }, context) {
     element.ariaBusy = "true";
     const file = await context.session.file(name);
     element.ariaBusy = "false";
-    if (file) save(file.name, new Blob([file.text]));
+    if (file) save(file.name, new Blob([Uint8Array.from(atob(file.base64), (byte) => byte.charCodeAt(0))]));
   });
   return { element, show: ({ label }) => show(label) };
 }

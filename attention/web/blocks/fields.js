@@ -96,24 +96,35 @@ export function field({ name = "", lines }, context) {
   return { element, show, close: keeper.send };
 }
 
+/**
+ * A file's name, a line break, and its bytes in base64.
+ * @param {File} file
+ * @returns {Promise<string>}
+ */
+const encoded = (file) =>
+  new Promise((resolve) => {
+    const reader = new FileReader();
+    const name = file.name.replaceAll("\n", " ");
+    reader.onloadend = () => resolve(`${name}\n${String(reader.result).split("base64,")[1] ?? ""}`);
+    reader.readAsDataURL(file);
+  });
+
 /** @type {Kind} */
-export function upload({ name = "" }, context) {
-  const [input, caption, refusal] = [h("input", { type: "file" }), h("span"), refusalLine()];
+export function upload({ name = "", many }, context) {
+  const [input, caption, refusal] = [h("input", { type: "file", multiple: many }), h("span"), refusalLine()];
   const picker = h("label", { className: "ae-button ae-upload" }, input, caption);
   const element = h("div", { "data-control": name }, picker, refusal);
-  input.onchange = () => {
-    const [file] = input.files ?? [];
+  input.onchange = async () => {
+    const [files, { session }] = [[...(input.files ?? [])], context];
     input.value = ""; // or the same file could not be chosen again
-    if (!file) return;
-    write(refusal, file.size > MOST_BYTES ? tooLarge(context) : "");
-    if (file.size > MOST_BYTES) return;
-    const [reader, { session }] = [new FileReader(), context];
+    if (!files.length) return;
+    const isTooLarge = files.reduce((sum, { size }) => sum + size, 0) > MOST_BYTES;
+    write(refusal, isTooLarge ? tooLarge(context) : "");
+    if (isTooLarge) return;
     picker.ariaBusy = "true";
-    reader.onloadend = () => {
-      picker.ariaBusy = "false";
-      session.act(name, `${file.name}\n${String(reader.result).split("base64,")[1] ?? ""}`);
-    };
-    reader.readAsDataURL(file);
+    const texts = await Promise.all(files.map(encoded));
+    picker.ariaBusy = "false";
+    session.act(name, texts.join("\n"));
   };
   return { element, show: ({ label }) => write(caption, label) };
 }

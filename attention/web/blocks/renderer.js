@@ -8,6 +8,7 @@ import { choice, download, link, numeral, push, quietValue, switcher, undo } fro
 import { presentation } from "./deck.js";
 import { cells, field, upload } from "./fields.js";
 import { board, heads, plots } from "./figures.js";
+import { kept, passedOn } from "./homework.js";
 import { lab } from "./lab.js";
 import { done, tally } from "./path.js";
 import { point } from "./point.js";
@@ -96,6 +97,9 @@ function fold({ name = "" }, context) {
 const KINDS = {
   Text: text,
   Code: code,
+  Line: passedOn,
+  Address: passedOn,
+  Kept: kept,
   Plots: plots,
   Board: board,
   Heads: heads,

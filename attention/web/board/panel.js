@@ -194,7 +194,7 @@ export class Panel {
   }
 
   close() {
-    clearFigure(this.plot);
+    setTimeout(clearFigure, 0, this.plot); // not at once: plotly.js throws if it is still drawing
     this.element.remove();
   }
 }

@@ -95,14 +95,15 @@ function learn(state, steps, { course, folds }) {
  * @returns {Reached}
  */
 function practice(state, steps, { menu }) {
-  const place = ["exercise", "variant", "task"];
+  const handout = ["title", "where", "set", "seed", "key"];
+  const place = ["exercise", "variant", "task", ...handout];
   const chosen = () => state.exercise || Object.keys(menu)[0];
   /** @param {string} name */
   const isWorkHere = (name) => name.startsWith(`work.${chosen()}.${state.variant || 0}.`);
   /** @param {State} link */
   function open(link) {
     const variant = state[LEFT + link.exercise];
-    return { ...without(state, ["exercise", "task"]), ...(variant && { variant }), ...link };
+    return { ...without(state, ["exercise", "task", ...handout]), ...(variant && { variant }), ...link };
   }
 
   for (const { name, value, link } of steps) {
@@ -116,7 +117,10 @@ function practice(state, steps, { menu }) {
     state = changed(state, { [LEFT + chosen()]: variant !== "0" || isBegun ? variant : null });
   }
   /** @param {string} name */
-  const isElsewhere = (name) => name.startsWith(LEFT) || (name.startsWith("work.") && !isWorkHere(name));
+  const isElsewhere = (name) =>
+    name.startsWith(LEFT) ||
+    (name.startsWith("work.") && !isWorkHere(name)) ||
+    (name.startsWith("homework.") && chosen() !== "teachers");
   return {
     state,
     shown: only(state, (name) => !isElsewhere(name)),

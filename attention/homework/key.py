@@ -1,9 +1,9 @@
-"""The page for teachers: why Practice is no exam, and the answer key."""
+"""The answer key to Practice, on the teachers' page."""
 
 from attention.base.errors import InputError
 from attention.base.spreadsheet import spreadsheet
 from attention.course.exercises.catalogue import EXERCISES, VARIANTS, answer_key
-from attention.course.screen import Screen, Visit
+from attention.course.screen import Screen, Visit, download
 from attention.render.blocks import Choice, Counter, Download, Group, Shown, Switch, problem, prose, row
 from attention.sentence.settings import SWITCH
 
@@ -22,7 +22,7 @@ def screen(visit: Visit) -> Screen:
     def key() -> dict[str, str]:
         if error:
             raise error
-        return {"name": file, "text": spreadsheet(answer_key(name, variants, t), comma).decode()}
+        return download(file, spreadsheet(answer_key(name, variants, t), comma))
 
     titles = {x: t(f"exercise.{x}.title") for x in EXERCISES}
     form: list[Shown] = [
@@ -35,5 +35,4 @@ def screen(visit: Visit) -> Screen:
         Switch("key.comma", t("practice.comma"), comma, style="checkbox"),
         problem(error, t) or Download("key", t("practice.save_key", first=first, last=last), file),
     ]
-    blocks: list[Shown] = [prose(t("practice.not_exam")), Group(form, "box")]
-    return Screen([Group(blocks, name="reading")], {}, files={"key": key})
+    return Screen([prose(t("practice.not_exam")), Group(form, "box")], {}, files={"key": key})

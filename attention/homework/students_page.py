@@ -1,0 +1,150 @@
+"""The page that the class's link opens: a student's own numbers, and a code to hand in."""
+
+from attention.base.errors import InputError
+from attention.course import unplaced
+from attention.course.exercises.exercise import Part
+from attention.course.exercises.marking import read_numbers
+from attention.course.practice import solving
+from attention.course.practice.cells import as_table, check_readable, unread_cells
+from attention.course.practice.work import Work, has_cells
+from attention.course.screen import Screen, Visit
+from attention.course.state import forget, refusal, refuse
+from attention.homework import feedback
+from attention.homework.booklet import ANSWERS, KEPT, Booklet
+from attention.homework.handout import PAGE, read_handout, seed_of
+from attention.homework.ids import canonical
+from attention.render.blocks import Button, Field, Group, Line, Link, Shown, notice, plain, problem, row
+
+ID = "homework.id"  # in the state
+HAND_IN = "hand_in"
+
+
+def step(visit: Visit, name: str, value: str) -> None:
+    try:
+        booklet = _booklet(visit)
+    except InputError:
+        return  # the screen says that the link is broken
+    forget(visit.state, f"refused.homework.{HAND_IN}")
+    if name == "student.id":
+        visit.state[ID] = value
+        if not any(booklet.answers) and not _booklet(visit).name:  # the same student, mending the ID
+            _booklet(visit).sign(booklet.name)
+    elif name == "student.name":
+        booklet.sign(value)
+    elif name == "student.code":
+        visit.state[feedback.PASTED] = value
+    elif name == KEPT:
+        booklet.restore(value)
+    elif name == HAND_IN:
+        _hand_in(booklet)
+    elif not name.startswith(ANSWERS):
+        visit.state[name] = value
+    elif work := next((x for x in booklet.works if name.startswith(f"{x.prefix}answer.")), None):
+        work.step(name.removeprefix(work.prefix), value)
+    else:
+        unplaced.keep(visit, value)
+
+
+def screen(visit: Visit) -> Screen:
+    t, key = visit.t, visit.state.get("key")
+    onward = Link(t("assigned.practice"), "practice", {}, name="practice")
+    try:
+        booklet = _booklet(visit)
+        if key is not None and seed_of(key) != booklet.handout.seed:
+            raise InputError("bad_handout")
+    except InputError as error:
+        return Screen([problem(error, t), onward], {"exercise": PAGE})
+    is_known = bool(canonical(booklet.id))
+    id = Field("student.id", t("assigned.id"), booklet.id)
+    if key:
+        shown = feedback.blocks(booklet, id)
+    else:
+        who = row(id, Field("student.name", t("assigned.name"), booklet.name), name="student")
+        shown = [who, *(_sheet(booklet) if is_known else _welcome(visit))]
+    title = plain(booklet.handout.title or t("homework.title"), "heading")
+    page = Group([title, *shown, booklet.kept if is_known else None, onward], name="assigned")
+    return Screen([page], booklet.handout.link | ({"key": key} if key else {}))
+
+
+def _booklet(visit: Visit) -> Booklet:
+    return Booklet(visit, read_handout(visit.state), visit.state.get(ID, ""))
+
+
+def _hand_in(booklet: Booklet) -> None:
+    try:
+        if not canonical(booklet.id) or not booklet.name.strip():
+            raise InputError("unsigned")
+        if not any(booklet.answers):
+            raise InputError("no_answer")
+        if not booklet.is_handed_in:
+            booklet.hand_in()
+    except InputError as error:
+        refuse(booklet.visit.state, f"homework.{HAND_IN}", error)
+
+
+def _welcome(visit: Visit) -> list[Shown]:
+    """The button only gives a phone something to press: leaving the field sends the ID."""
+    t = visit.t
+    return [
+        plain(t("assigned.welcome"), "note"),
+        row(Button("student.start", t("assigned.start"), "", style="primary")),
+    ]
+
+
+def _sheet(booklet: Booklet) -> list[Shown]:
+    t = booklet.visit.t
+    shown: list[Shown] = [plain(t("assigned.how", id=booklet.id.strip()), "note")]
+    for work in booklet.works:
+        x = work.exercise
+        parts = [_asked(work, part, bool(booklet.code)) for part in x.parts]
+        answers = Group([Group(parts, "columns", "parts")], "box", "answers")
+        shown.append(Group([Group([solving.task(x, t), answers], "columns", "exercise")], name=work.name))
+    return [*shown, _handing_in(booklet)]
+
+
+def _asked(work: Work, part: Part, marks_blanks: bool) -> Group:
+    t, answer = work.visit.t, work.answer(part)
+    blank, unreadable = unread_cells(answer, part.right.values.shape) if has_cells(part) else ([], [])
+    error = _why_unreadable(work, part)
+    shown = [
+        *solving.asked(work, part, unreadable + blank if marks_blanks else unreadable, keypad=False),
+        notice(error.message(t), "warning") if error else None,
+        plain(t("homework.blank_cells", count=len(blank)), "note") if blank else None,
+    ]
+    return Group(shown, name=part.right.name)
+
+
+def _why_unreadable(work: Work, part: Part) -> InputError | None:
+    """This reads the answer, and never compares it with the right one."""
+    answer, shape = work.answer(part), part.right.values.shape
+    try:
+        if answer and has_cells(part):
+            check_readable(answer, shape)
+            read_numbers(part, as_table(answer, shape))
+        elif answer and not part.choice:
+            read_numbers(part, answer)
+    except InputError as error:
+        return error
+    return None
+
+
+def _is_finished(work: Work, part: Part) -> bool:
+    has_blanks = has_cells(part) and unread_cells(work.answer(part), part.right.values.shape)[0]
+    return bool(work.answer(part)) and not has_blanks and not _why_unreadable(work, part)
+
+
+def _handing_in(booklet: Booklet) -> Group:
+    t, where = booklet.visit.t, booklet.handout.where
+    unfinished = sum(not _is_finished(work, part) for work, part in booklet.parts)
+    left = t("assigned.unfinished", count=unfinished, total=len(booklet.parts))
+    shown: list[Shown] = [
+        (notice(left, "warning") if booklet.code else plain(left, "note")) if unfinished else None,
+        row(Button(HAND_IN, t("assigned.hand_in"), style="primary")),
+        problem(refusal(booklet.visit.state, f"homework.{HAND_IN}", t), t),
+    ]
+    if booklet.is_handed_in:
+        paste = t("assigned.paste_there", where=where) if where else t("assigned.paste")
+        shown += [notice(f"{t('assigned.not_sent')}\n{paste}"), Line("code", booklet.code)]
+    elif booklet.code:
+        shown.append(notice(t("assigned.changed"), "warning"))
+    return Group(shown, "box", HAND_IN)
