@@ -15,6 +15,7 @@ from attention.homework.ids import canonical
 from attention.render.blocks import Kept
 
 KEPT = "kept"  # the step that brings the browser's copy back
+ID, NAME = "student.id", "student.name"
 ANSWERS = "sheet."  # begins the name of every control that takes an answer
 
 
@@ -61,7 +62,7 @@ class Booklet:
     @property
     def kept(self) -> Kept:
         text = json.dumps({"format": 1, "name": self.name, "code": self.code, "answers": self.answers})
-        return Kept(KEPT, self.key, text, ANSWERS)
+        return Kept(KEPT, self.key, text, (ANSWERS, NAME), ID)
 
     def sign(self, name: str) -> None:
         self.visit.state[f"{self.key}.name"] = name

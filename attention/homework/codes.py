@@ -23,7 +23,9 @@ MOST_LETTERS = 2 * MOST_BYTES
 SIZE, FINGERPRINT, CHECKSUM = 2, 4, 4  # bytes
 LAST_TIME = 10**14  # in the year 5138
 # A code states its own length, so mail may wrap it, and words or another code may follow with no gap.
-CODE = re.compile(rf"(?={PREFIX}([A-Z2-7]{{8}}[A-Z2-7\s]{{0,{MOST_LETTERS}}}))", re.IGNORECASE | re.ASCII)
+CODE = re.compile(
+    rf"(?={PREFIX}\s{{0,2}}([A-Z2-7]{{8}}[A-Z2-7\s]{{0,{MOST_LETTERS}}}))", re.IGNORECASE | re.ASCII
+)
 BEFORE = 60  # characters of its line that are kept with a code, to tell whose a damaged one is
 
 

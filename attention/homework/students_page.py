@@ -10,12 +10,12 @@ from attention.course.practice.work import Work, has_cells
 from attention.course.screen import Screen, Visit
 from attention.course.state import forget, refusal, refuse
 from attention.homework import feedback
-from attention.homework.booklet import ANSWERS, KEPT, Booklet
+from attention.homework.booklet import ANSWERS, ID, KEPT, NAME, Booklet
 from attention.homework.handout import PAGE, read_handout, seed_of
 from attention.homework.ids import canonical
 from attention.render.blocks import Button, Field, Group, Line, Link, Shown, notice, plain, problem, row
 
-ID = "homework.id"  # in the state
+CHOSEN = "homework.id"  # the ID, in the state
 HAND_IN = "hand_in"
 
 
@@ -25,11 +25,11 @@ def step(visit: Visit, name: str, value: str) -> None:
     except InputError:
         return  # the screen says that the link is broken
     forget(visit.state, f"refused.homework.{HAND_IN}")
-    if name == "student.id":
-        visit.state[ID] = value
+    if name == ID:
+        visit.state[CHOSEN] = value
         if not any(booklet.answers) and not _booklet(visit).name:  # the same student, mending the ID
             _booklet(visit).sign(booklet.name)
-    elif name == "student.name":
+    elif name == NAME:
         booklet.sign(value)
     elif name == "student.code":
         visit.state[feedback.PASTED] = value
@@ -55,11 +55,11 @@ def screen(visit: Visit) -> Screen:
     except InputError as error:
         return Screen([problem(error, t), onward], {"exercise": PAGE})
     is_known = bool(canonical(booklet.id))
-    id = Field("student.id", t("assigned.id"), booklet.id)
+    id = Field(ID, t("assigned.id"), booklet.id)
     if key:
         shown = feedback.blocks(booklet, id)
     else:
-        who = row(id, Field("student.name", t("assigned.name"), booklet.name), name="student")
+        who = row(id, Field(NAME, t("assigned.name"), booklet.name), name="student")
         shown = [who, *(_sheet(booklet) if is_known else _welcome(visit))]
     title = plain(booklet.handout.title or t("homework.title"), "heading")
     page = Group([title, *shown, booklet.kept if is_known else None, onward], name="assigned")
@@ -67,7 +67,7 @@ def screen(visit: Visit) -> Screen:
 
 
 def _booklet(visit: Visit) -> Booklet:
-    return Booklet(visit, read_handout(visit.state), visit.state.get(ID, ""))
+    return Booklet(visit, read_handout(visit.state), visit.state.get(CHOSEN, ""))
 
 
 def _hand_in(booklet: Booklet) -> None:

@@ -36,6 +36,7 @@ from attention.render.blocks import (
 
 # In the state: the open homework's file, its marks so far, and what the last marking said to look at.
 SET, MARKS, PROBLEMS = "homework.file", "homework.marks", "homework.problems"
+CLOSED = "homework.closed"  # the one before, in case its file had not been saved
 MOST_PROBLEMS = 30  # on the page; the report has them all
 
 
@@ -46,15 +47,27 @@ def step(visit: Visit, name: str, value: str) -> None:
         if name == "make" and SET not in state:  # a second press must not replace a link that is on screen
             _make(visit)
         elif name == "another":
-            forget(state, SET, MARKS, PROBLEMS, "homework.feedback")
+            _open(visit, "")
+        elif name == "reopen" and SET not in state:
+            _open(visit, state.get(CLOSED, ""))
         elif name == "unmark":
             forget(state, MARKS, PROBLEMS)
         elif name == "files":
             _take(visit, files_in(value))
-        elif name != "make":
+        elif name not in ("make", "reopen"):
             state[f"homework.{name}" if name.startswith("form.") else name] = value
     except InputError as error:
         refuse(state, f"homework.{name}", error)
+
+
+def _open(visit: Visit, file: str) -> None:
+    """With no file, this only closes the homework that is open."""
+    state = visit.state
+    if SET in state and state[SET] != file:
+        state[CLOSED] = state[SET]
+        forget(state, SET, MARKS, PROBLEMS, "homework.feedback")
+    if file:
+        state[SET] = file
 
 
 def _ticked(visit: Visit) -> list[str]:
@@ -77,10 +90,7 @@ def _take(visit: Visit, files: Sequence[File]) -> None:
         (name, data) for name, data in files if name.lower().endswith(".json") and b'"secret":' in data[:200]
     ]
     for name, data in own[-1:]:
-        opened = assignment_in(data, excerpt(name, 80)).written()
-        if opened != state.get(SET):
-            forget(state, MARKS, PROBLEMS)
-        state[SET] = opened
+        _open(visit, assignment_in(data, excerpt(name, 80)).written())
     if not (handed_in := [file for file in files if file not in own]):
         return
     if SET not in state:
@@ -151,10 +161,11 @@ def _form(visit: Visit) -> list[Shown]:
         for x in ("title", "where")
     ]
     make = Button("make", t("teachers.make"), style="primary")
+    reopen = Button("reopen", t("teachers.reopen"), style="plain") if CLOSED in state else None
     return [
         Group(boxes, "columns", "ticks"),
         *fields,
-        row(make),
+        row(make, reopen),
         problem(refusal(state, "homework.make", t), t),
     ]
 

@@ -55,13 +55,14 @@ class Kept:
     """An invisible block, whose text the browser keeps under `key` beyond the tab.
 
     Where the browser's copy is the newer, it makes the step "key text". It then repeats the steps that no
-    reply had confirmed, of the controls whose names begin with `controls`.
+    reply had confirmed.
     """
 
     name: str
     key: str
     text: str
-    controls: str
+    controls: Sequence[str]  # how the names of the steps that change the text begin
+    chooser: str  # the control that changes the key
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,7 @@ LINKS = [
     "/learn",
     *(f"/learn?{urlencode(place.link)}" for place in COURSE),
     *(f"/practice?exercise={name}" for name in (*EXERCISES, "debug", "code", "teachers")),
+    "/practice?exercise=assigned&set=homework&seed=0123456789abcdef",
     "/models",
 ]
 

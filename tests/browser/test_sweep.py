@@ -49,6 +49,7 @@ OTHERS = [
     "/learn?lesson=end",
     "/practice?exercise=debug",
     "/practice?exercise=teachers",
+    "/practice?exercise=assigned&set=homework&seed=0123456789abcdef",
     "/models?",
 ]
 PAINTED = "async () => { for (const _ of [1, 2, 3]) await new Promise(requestAnimationFrame); }"

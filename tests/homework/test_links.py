@@ -98,6 +98,7 @@ def test_a_blank_or_unreadable_cell_is_told_at_once_and_a_stale_code_is_withdraw
     assert "Nothing has been sent" in visitor.words() and "the class chat" in visitor.words()
     assert code_of(visitor) == code
     assert not visitor.do(f"{name}.1.1", "-inf").named("code") and "has changed" in visitor.words()
+    assert visitor[name]["marked"] == [[2, 1]]  # the blank one alone
     assert read_code(code_of(visitor)).time > read_code(code).time
 
 
@@ -124,7 +125,7 @@ def test_a_code_follows_its_documented_layout_and_survives_what_messages_do_to_i
     for text in (
         code.lower(),
         f"see{code}THANKS",
-        "\r\n".join(textwrap.wrap(code, 30, break_on_hyphens=False)),
+        "\r\n".join(textwrap.wrap(code, 30)),
     ):
         assert [(x.code, x.submission) for x in codes_in(text)] == [(code, ONE)]
     assert [x.submission for x in codes_in(code + code)] == [ONE, ONE]
@@ -256,6 +257,7 @@ def test_a_homework_set_in_the_page_needs_no_roster_takes_one_later_and_keeps_na
     teacher.send(["form.set.homework", "1"], ["form.title", "=1+1"], ["make", "1"])
     link = "?" + urlencode(teacher["class_link"]["parameters"])
     assert teacher.do("make")["class_link"]["parameters"]["seed"] in link
+    assert teacher.do("another").do("reopen")["class_link"]["parameters"]["seed"] in link
     (tmp_path / "week").mkdir()
     (tmp_path / "week" / "homework.json").write_bytes(teacher.saved("homework.json"))
     codes = [code_of(worked(arrived(link, str(i), name))) for i, name in enumerate(HOSTILE)]

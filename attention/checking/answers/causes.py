@@ -17,6 +17,7 @@ from attention.checking.slips import SHORTCUTS, Slip, first_changed_row, in_orde
 ENOUGH_CELLS = 3  # to fit a slip loosely; fewer would fit by chance too often
 ENOUGH_DIGITS = 8  # likewise, to fit a free divisor or two slips
 NEXT_DIGIT = 0.011  # a short number such as 1.0 may stand for 0.99 or 1.01 in a slip's answer
+IN_TENTHS = 3  # how many times further from a slip's table an answer may be, if it was worked to one decimal
 MOST_SEARCHED = 64 * 64  # cells
 
 Fits = Callable[[Method], bool]
@@ -136,6 +137,11 @@ class Answer:
     def near_slips(self) -> list[Mistakes]:
         return self.sifted([(slip,) for slip in _possible(self)], self.nearness)
 
+    @property
+    def far_slips(self) -> list[Mistakes]:
+        """Those that work in tenths could carry to the answer. Replaying all would be most of marking."""
+        return self.sifted([(slip,) for slip in _possible(self)], IN_TENTHS * self.nearness)
+
     def sifted(self, tries: Iterable[Mistakes], room: Floats | float = 0.0) -> list[Mistakes]:
         """Those that come within `room` of the answer. This tries them all at once."""
         question = self.question
@@ -176,8 +182,7 @@ def _single_slips(answer: Answer, fits: Fits) -> list[Cause]:
     # If only an empty row is off, any slip that changes nothing here would seem to fit as well.
     if not question.allowed.any(axis=1).all() and (found := _fitting(answer, [()], answer.fits_by_hand)):
         return found
-    # Every test but the loosest asks that a slip come near.
-    tries = [(slip,) for slip in _possible(answer)] if fits == answer.fits_coarsely else answer.near_slips
+    tries = answer.far_slips if fits == answer.fits_coarsely else answer.near_slips
     found = _fitting(answer, tries, fits)
     invited = any(cause.slips == (own.id,) for cause in found for own in question.own_slips)
     return _without(found, *question.unlikely) if invited else found

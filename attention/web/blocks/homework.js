@@ -5,6 +5,7 @@ import { showQr } from "../board/qr.js";
 import { copier } from "../board/share.js";
 import { isLocal } from "../board/view.js";
 import { store, stored } from "./local.js";
+import { isLink } from "./session.js";
 
 /**
  * Draws a Line, or an Address.
@@ -46,13 +47,14 @@ export function kept({ name = "" }, context) {
   let known = {};
 
   /** @param {Block} block */
-  function show({ key, text, controls }) {
+  function show({ key, text, controls, chooser }) {
     const { session } = context;
+    // The next reply may be for another key, which the later steps then belong to.
+    if (session.outdated || session.pending.some((step) => step.name === chooser || isLink(step))) return;
     const steps = [...session.pending.map((step) => [step.name, step.value]), ...Object.entries(session.typing)];
-    // Behind any other step, the block may be out of date, and the answers may be another ID's.
-    if (session.outdated || session.pending.some((step) => !step.name.startsWith(controls))) return;
-    const unconfirmed = steps.filter(([control]) => control.startsWith(controls));
-    const [theirs, ours] = [stored(key), JSON.stringify({ text, unconfirmed })];
+    const unconfirmed = steps.filter(([control]) => controls.some((/** @type {string} */ x) => control.startsWith(x)));
+    const latest = session.latest(name)?.slice(key.length + 1) ?? text;
+    const [theirs, ours] = [stored(key), JSON.stringify({ text: latest, unconfirmed })];
     const isNews = theirs && theirs !== ours && (known.key !== key || known.copy !== theirs);
     known = { key, copy: isNews ? theirs : ours };
     if (!isNews) return store(key, ours);
@@ -60,7 +62,7 @@ export function kept({ name = "" }, context) {
     const typing = { ...session.typing };
     session.act(name, `${key} ${copy.text}`);
     for (const [control, value] of [...copy.unconfirmed, ...unconfirmed]) session.act(control, value, "typed");
-    Object.assign(session.typing, typing);
+    Object.assign(session.typing, typing); // a step ends the typing in its field, which may still go on
   }
   return { element: h("span", { hidden: true }), show };
 }

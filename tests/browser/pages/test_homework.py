@@ -95,7 +95,7 @@ def test_a_homework_is_set_handed_in_marked_and_given_back(bare, host):
     for id, name, slip in CLASS:
         enter(phone, "student.id", id)
         expect(phone.locator("[data-group=total]")).to_contain_text(
-            re.compile(f"(?s){0 if slip else 1} of 1.*{name}")
+            re.compile(f"{0 if slip else 1} of 1.*{name}", re.DOTALL)
         )
         expect(phone.get_by_text("The mask was never applied")).to_have_count(1 if slip else 0)
         expect(phone.get_by_text(EN("practice.worked"), exact=True)).to_have_count(1 if slip else 0)
