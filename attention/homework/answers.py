@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from attention.base.errors import InputError, excerpt
 from attention.homework.assignment import Student
+from attention.homework.codes import CODE
 from attention.homework.columns import (
     answer_number,
     counts_responses,
@@ -81,7 +82,9 @@ def read_answers(data: bytes, students: Sequence[Student], count: int) -> Handed
 
 
 def _answers(row: Row, columns: Sequence[int]) -> list[str]:
-    return ["" if row.cells[i] in NO_ANSWER else row.cells[i] for i in columns]
+    """A code is marked by itself, under whatever heading it stands."""
+    cells = [row.cells[i] for i in columns]
+    return ["" if cell in NO_ANSWER or CODE.search(cell) else cell for cell in cells]
 
 
 def _answer_columns(header: Sequence[str], count: int) -> list[int]:

@@ -65,10 +65,13 @@ class Assignment:
     def questions(self, student: Student) -> Iterator[tuple[Exercise, Part]]:
         return ((x, part) for x in self.sheet(student) for part in x.parts)
 
-    def headings(self, t: Translator) -> list[str]:
+    @property
+    def count(self) -> int:
         """Of the answers, which are numbered through the whole sheet."""
-        count = sum(len(exercise(name).parts) for name in self.exercises)
-        return [t("homework.answer", number=number) for number in range(1, count + 1)]
+        return sum(len(exercise(name).parts) for name in self.exercises)
+
+    def headings(self, t: Translator) -> list[str]:
+        return [t("homework.answer", number=number) for number in range(1, self.count + 1)]
 
     def written(self) -> str:
         kept = {"format": FORMAT, **asdict(self), "roster": base64.b64encode(self.roster).decode()}

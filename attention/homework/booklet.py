@@ -84,7 +84,7 @@ class Booklet:
             return
         if key != self.key:
             return
-        self.sign(self.name or name)
+        self.sign(name or self.name)
         self.visit.state[f"{self.key}.code"] = code
         for (work, part), answer in zip(self.parts, answers, strict=False):
             work.put(part, answer)

@@ -9,9 +9,11 @@ from itertools import islice
 from attention.base import limits
 from attention.base.errors import InputError, excerpt
 from attention.base.i18n import Translator
+from attention.homework.answers import read_answers
 from attention.homework.assignment import Assignment
 from attention.homework.codes import Found, codes_in, searchable
 from attention.homework.columns import answer_number
+from attention.homework.register import Register
 from attention.homework.roster import read_roster
 from attention.homework.tables import read_table
 from attention.homework.workbooks import is_workbook, parts_of
@@ -26,7 +28,7 @@ File = tuple[str, bytes]  # its name and its content
 class Inbox:
     codes: dict[str, tuple[str, Found]] = field(default_factory=dict)  # each once, with its first file's name
     tables: list[File] = field(default_factory=list)
-    roster: bytes = b""
+    rosters: list[File] = field(default_factory=list)  # they have no codes, and list people
     problems: list[str] = field(default_factory=list)
 
 
@@ -41,17 +43,33 @@ def sort_files(assignment: Assignment, files: Sequence[File], t: Translator) -> 
         for x in found:
             inbox.codes.setdefault(x.code, (file, x))
         if found:
-            continue
-        if not assignment.linked or _has_answers(data):
+            if _also_has_typed_answers(assignment, data):
+                inbox.tables.append((file, data))
+        elif not assignment.linked or _has_answers(data):
             inbox.tables.append((file, data))
-        elif not (assignment.students or inbox.roster) and (count := _students_in(data)):
-            inbox.roster = data
-            inbox.problems.append(t("homework.taken_as_roster", file=file, count=count))
+        elif not assignment.students and _lists_people(data):
+            inbox.rosters.append((file, data))
         else:
             inbox.problems.append(t("homework.no_codes", file=file))
-    if not (inbox.codes or inbox.tables or inbox.roster):
+    if not (inbox.codes or inbox.tables or inbox.rosters):
         raise InputError("nothing_to_mark")
     return inbox
+
+
+def best_roster(inbox: Inbox, earlier: bytes, t: Translator) -> tuple[bytes, list[str]]:
+    """The one that lists the most of those who handed in, since a form with no code in it lists people too."""
+    ids = {found.submission.id for _, found in inbox.codes.values() if found.submission}
+
+    def fit(roster: bytes) -> tuple[int, int]:
+        students = read_roster(roster) if roster else []
+        return len(set(map(Register(students).by_id, ids)) - {None}), len(students)
+
+    best = max([*(data for _, data in inbox.rosters), earlier], key=fit)
+    told = [
+        t("homework.taken_as_roster" if data == best else "homework.no_codes", file=file, count=fit(data)[1])
+        for file, data in inbox.rosters
+    ]
+    return best, told
 
 
 @contextmanager
@@ -70,8 +88,16 @@ def _codes(data: bytes) -> Iterator[Found]:
     if not is_workbook(data):
         yield from codes_in(searchable(data))
         return
-    for part in parts_of(data):
-        yield from codes_in(TAG.sub(" ", searchable(part)))  # a cell or a paragraph may hold it in pieces
+    for text in map(searchable, parts_of(data)):
+        # A cell or a paragraph may hold a code in pieces. In a chat, though, < and > are no tags.
+        yield from codes_in(TAG.sub(" ", text) if text.startswith("<") else text)
+
+
+def _also_has_typed_answers(assignment: Assignment, data: bytes) -> bool:
+    try:
+        return bool(read_answers(data, assignment.students, assignment.count).answers)
+    except InputError:
+        return False  # a table of codes may have any headings
 
 
 def _has_answers(data: bytes) -> bool:
@@ -81,10 +107,10 @@ def _has_answers(data: bytes) -> bool:
         return error.key != "not_text"  # reading it as a table will then say what is wrong with it
 
 
-def _students_in(data: bytes) -> int:
+def _lists_people(data: bytes) -> bool:
     try:
-        return len(read_roster(data))
+        return bool(read_roster(data))
     except InputError as error:
         if error.key in ("roster_header", "roster_size", "not_text"):
-            return 0
+            return False
         raise

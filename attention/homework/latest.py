@@ -29,7 +29,7 @@ def latest_codes(
 ) -> tuple[dict[Student, Entry], list[str]]:
     """The code that counts for each student, and a line on every other."""
     register, problems = Register(assignment.students), []
-    fingerprint, count = assignment.handout.fingerprint, len(assignment.headings(t))
+    fingerprint, count = assignment.handout.fingerprint, assignment.count
     own: dict[Student | str, list[Entry]] = defaultdict(list)  # by ID, for those whom no roster lists
     for file, found in codes:
         x = found.submission
@@ -40,7 +40,7 @@ def latest_codes(
         listed = _listed(x, register)
         if x.homework != fingerprint or len(x.answers) != count:
             problems.append(t("homework.other_homework", who=entry.signer, file=file))
-        elif listed and register.contradicts(x.name, listed):
+        elif listed and _is_a_classmates(x.name, listed, register):
             problems.append(t("homework.other_name", who=entry.signer, owner=listed.name, file=file))
         else:
             own[listed or canonical(x.id)].append(entry)
@@ -69,3 +69,9 @@ def _listed(x: Submission, register: Register) -> Student | None:
     """A name decides only in a roster that has no IDs."""
     named = register.by_name(x.name)
     return register.by_id(x.id) or (named if named and named.id == named.name else None)
+
+
+def _is_a_classmates(name: str, student: Student, register: Register) -> bool:
+    """One shared word is not enough: “Muhammad Rizky” is not Muhammad Ali."""
+    closest = register.closest(name)
+    return student not in closest and any(register.confirms(name, other) for other in closest)

@@ -8,9 +8,9 @@ from attention.base.errors import InputError
 from attention.base.i18n import Translator
 from attention.homework.answers import read_answers
 from attention.homework.assignment import Assignment, Student
-from attention.homework.codes import codes_in
+from attention.homework.codes import Found, read_code
 from attention.homework.fit import evidence
-from attention.homework.inbox import File, Inbox, blaming, sort_files
+from attention.homework.inbox import File, Inbox, best_roster, blaming, sort_files
 from attention.homework.latest import latest_codes
 from attention.homework.record import Marked, Record, Results, StudentMarks
 from attention.homework.report import still_open
@@ -44,13 +44,18 @@ def mark_files(
 ) -> tuple[Record, list[str]]:
     """The marks with these files added, and what the teacher should look at."""
     inbox = sort_files(assignment, files, t)
-    roster = inbox.roster or earlier.roster
+    brought = set(inbox.codes)
+    # The earlier codes compete again, since a roster may have come that says whose each is.
+    inbox.codes |= {
+        code: (file, Found(code, before, read_code(code))) for file, code, before in earlier.codes
+    }
+    roster, about_rosters = best_roster(inbox, earlier.roster, t)
     if roster:
         assignment = replace(assignment, students=read_roster(roster))
     from_codes, problems = _from_codes(assignment, earlier.results, inbox, run, t)
     typed = {x: own for x, own in earlier.results.items() if not own.code and (own.marks or own.note)}
-    results = dict.fromkeys(assignment.students, StudentMarks()) | typed | from_codes
-    new = {student: own for student, own in from_codes.items() if own.code in inbox.codes}
+    new = {student: own for student, own in from_codes.items() if own.code in brought}
+    results = dict.fromkeys(assignment.students, StudentMarks()) | from_codes | typed | new
 
     set_aside: dict[Student, str] = {}
     for name, data in inbox.tables:
@@ -65,16 +70,17 @@ def mark_files(
     problems += _changes(before, new, t) + still_open(assignment, results, set_aside, t)
     unlisted = sorted(results.keys() - set(assignment.students), key=lambda student: student.id)
     in_order = {student: results[student] for student in (*assignment.students, *unlisted)}
-    return Record(in_order, roster), [" ".join(x.split()) for x in inbox.problems + problems]  # a line each
+    codes = [(file, found.code, found.before) for file, found in inbox.codes.values()]
+    lines = [" ".join(problem.split()) for problem in about_rosters + inbox.problems + problems]
+    return Record(in_order, roster, codes), lines
 
 
 def _from_codes(
     assignment: Assignment, earlier: Results, inbox: Inbox, run: Run, t: Translator
 ) -> tuple[Results, list[str]]:
-    """The codes that counted before compete with the new ones, and are not marked again."""
+    """A code that counted before is not marked again."""
     known = {own.code: own for own in earlier.values() if own.code}
-    codes = inbox.codes | {code: (own.file, x) for code, own in known.items() for x in codes_in(code)}
-    latest, problems = latest_codes(assignment, codes.values(), t)
+    latest, problems = latest_codes(assignment, inbox.codes.values(), t)
     fresh = [entry for entry in latest.values() if entry.code not in known]
     jobs = [Job(_bare(assignment), x.signer, x.submission.answers, True, t) for x in fresh]
     for entry, marks in zip(fresh, run(jobs) if jobs else [], strict=True):
@@ -87,7 +93,7 @@ def _from_table(
 ) -> tuple[Results, dict[Student, str], list[str]]:
     """The marks, why some students' rows were set aside, and the problems."""
     name, data = file
-    handed_in = read_answers(data, assignment.students, len(assignment.headings(t)))
+    handed_in = read_answers(data, assignment.students, assignment.count)
     jobs = [Job(_bare(assignment), x, answers, False, t) for x, answers in handed_in.answers.items()]
     new = {job.student: StudentMarks(marks, name) for job, marks in zip(jobs, run(jobs), strict=True)}
     problems = _check_fit(assignment, new, earlier, t)

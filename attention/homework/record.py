@@ -62,6 +62,9 @@ Results = dict[Student, StudentMarks]
 class Record:
     results: Results = field(default_factory=dict)
     roster: bytes = b""  # that came with the answers, for a homework that was set without one
+    codes: Sequence[
+        tuple[str, str, str]
+    ] = ()  # every one that came: its file, itself, and the words before it
 
     @property
     def count(self) -> int:
@@ -69,7 +72,8 @@ class Record:
 
     def written(self) -> str:
         students = {x.id: {"name": x.name, **asdict(result)} for x, result in self.results.items()}
-        kept = {"format": FORMAT, "students": students, "roster": base64.b64encode(self.roster).decode()}
+        roster = base64.b64encode(self.roster).decode()
+        kept = {"format": FORMAT, "students": students, "roster": roster, "codes": self.codes}
         return json.dumps(kept, ensure_ascii=False, indent=1) + "\n"
 
 
@@ -83,7 +87,7 @@ def read_record(assignment: Assignment, folder: Path) -> Record:
 
 def record_in(data: bytes, assignment: Assignment, file: Path = Path(FILE)) -> Record:
     read = _from_table if file.name == TABLE else _from_record
-    count = len(assignment.headings(Translator(assignment.lang)))
+    count = assignment.count
     try:
         record = read(data.decode("utf-8-sig"), assignment)
         if all(_is_whole(result, count) for result in record.results.values()):
@@ -116,7 +120,8 @@ def _from_record(text: str, assignment: Assignment) -> Record:
         marks = [Marked(**x) for x in own["marks"]]
         student = listed.get(id) or Student(id, str(own.get("name", "")))
         results[student] = StudentMarks(marks, own["file"], own["note"], own.get("code", ""))
-    return Record(results, base64.b64decode(kept.get("roster", "")))
+    codes = [(str(file), str(code), str(before)) for file, code, before in kept.get("codes", ())]
+    return Record(results, base64.b64decode(kept.get("roster", "")), codes)
 
 
 def _from_table(text: str, assignment: Assignment) -> Record:
@@ -125,7 +130,7 @@ def _from_table(text: str, assignment: Assignment) -> Record:
     students = {student.id: student for student in assignment.students}
     _, *rows = csv.reader(io.StringIO(text), delimiter=";" if assignment.decimal_comma else ",")
     results = {}
-    width = 1 + 2 * len(assignment.headings(Translator(assignment.lang)))
+    width = 1 + 2 * assignment.count
     for row in rows:
         (id, name), total = (cell.removeprefix("'") for cell in row[:2]), row[2]
         note, *verdicts = row[-width:]

@@ -32,7 +32,7 @@ def _gradebook(assignment: Assignment, record: Record, t: Translator) -> bytes:
     listed = [[t("homework.id"), t("homework.name")], *([x.id, x.name] for x in assignment.students)]
     roster = record.roster or assignment.roster or spreadsheet(listed)
     totals = {student: result.total for student, result in record.results.items() if result.marks}
-    return gradebook(roster, assignment.title or t("homework.title"), totals, len(assignment.headings(t)))
+    return gradebook(roster, assignment.title or t("homework.title"), totals, assignment.count)
 
 
 def marks_table(assignment: Assignment, results: Results, t: Translator) -> bytes:
@@ -64,7 +64,9 @@ def still_open(
         if result.note and student not in listed:
             problems.append(t("homework.still_set_aside", who=student))
         elif not result.note and not result.marks:
-            problems.append(t("homework.missing", who=student))
+            problems.append(
+                t("homework.no_code_counts" if assignment.linked else "homework.missing", who=student)
+            )
         for heading, x in zip(headings, result.marks, strict=False):
             if x.status == "unreadable":
                 key = "homework.unread" if x.typed else "homework.still_unread"

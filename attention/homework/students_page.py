@@ -27,6 +27,7 @@ def step(visit: Visit, name: str, value: str) -> None:
     forget(visit.state, f"refused.homework.{HAND_IN}")
     if name == ID:
         visit.state[CHOSEN] = value
+        forget(visit.state, feedback.PASTED)
         if not any(booklet.answers) and not _booklet(visit).name:  # the same student, mending the ID
             _booklet(visit).sign(booklet.name)
     elif name == NAME:

@@ -38,7 +38,17 @@ def sheets_of(data: bytes) -> Iterator[tuple[str, Iterator[list[str]]]]:
 
 
 def parts_of(data: bytes) -> Iterator[bytes]:
-    """The files inside a workbook, or inside any other zip file."""
+    """The files inside a workbook or any other zip file, and inside the workbooks and documents in that."""
+    room = UNPACKED_MEGABYTES * 2**20
+    for outer in _unpacked(data):
+        for part in _unpacked(outer) if is_workbook(outer) else [outer]:
+            room -= len(part)
+            if room < 0:
+                raise InputError("workbook_unpacked", limit=UNPACKED_MEGABYTES)
+            yield part
+
+
+def _unpacked(data: bytes) -> Iterator[bytes]:
     with _checked(data) as packed, _reading():
         yield from map(packed.read, packed.infolist())
 

@@ -24,6 +24,7 @@ from attention.course.exercises.feedback import by_hand as words_for
 from attention.homework.assignment import Student
 from attention.homework.codes import Submission, codes_in, read_code, write_code
 from attention.homework.gradebook import gradebook
+from tests import by_hand
 from tests.homework.classroom import arrived, code_of, given, matrices_in, workbook, worked
 from tests.support import DATA, EN, HOSTILE
 from tests.visitor import Visitor, upload
@@ -108,7 +109,7 @@ def test_another_id_sees_nothing_of_the_first_and_the_browsers_copy_brings_it_ba
     first.send(["student.id", "12"], ["kept", f"{kept['key']} {kept['text']}"])
     assert not first.named("code") and not first["student.name"]["value"]
     assert not any(cell for row in first.blocks("Cells")[0]["rows"] for cell in row[1:])
-    again = arrived(LINK, "007").do("kept", f"{kept['key']} {kept['text']}")
+    again = arrived(LINK, "12", "Bo").do("student.id", "007").do("kept", f"{kept['key']} {kept['text']}")
     assert (again["code"]["text"], again.blocks("Cells")[0]["rows"]) == (code, rows)
 
 
@@ -162,10 +163,10 @@ def test_a_code_is_never_unpacked_past_its_limit():
     assert found is None and peak < 400_000
 
 
-def zipped(text):
+def zipped(content):
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as packed:
-        packed.writestr("Bo_onlinetext.html", f"<p>{text[:50]}<span>{text[50:]}</span></p>")
+        packed.writestr("part", content)
     return file.getvalue()
 
 
@@ -176,7 +177,10 @@ def zipped(text):
         lambda code: f"x\t{code}\r\n".encode("utf-16"),
         lambda code: json.dumps({"messages": [{"text": f"hi\n{code}"}]}),
         lambda code: workbook([["When", "?"], [1, code]]),
-        zipped,
+        lambda code: zipped(f"<p>{code[:50]}<span>{code[50:]}</span></p>"),
+        lambda code: zipped(f"Ani: thanks <3\n{code}\nBo: week 4 -> Friday"),
+        lambda code: zipped(workbook([[code]])),
+        lambda code: f"ID,Name,Response 1\n120,王小明,{code}\n",
     ],
 )
 def test_codes_are_found_in_any_file(folder, saved):
@@ -206,8 +210,10 @@ def test_the_latest_code_counts_in_any_order_and_every_other_is_listed(folder, c
     assert first == marked(folder, late=wrong)
     assert [(row[0], row[2]) for row in first] == [("007", "1"), ("012", ""), ("120", ""), ("99", "1")]
     told = capsys.readouterr().out
-    assert told.count("handed in more than once") == 1 and "Cici" not in (folder / "gradebook.csv").read_text(
-        "utf-8"
+    assert (
+        told.count("handed in more than once") == 1
+        and told.count("cut short") == 2
+        and "Cici" not in (folder / "gradebook.csv").read_text("utf-8")
     )
     for words in (
         "cut short or changed, and was not marked: “Bo: AE1-",
@@ -269,6 +275,26 @@ def test_a_homework_set_in_the_page_needs_no_roster_takes_one_later_and_keeps_na
     assert (tmp_path / "week" / "gradebook.csv").read_bytes() == b"NIM;Nama;'=1+1\r\n00;Ani;1\r\n55;Bo;"
 
 
+def test_a_table_may_have_codes_from_some_and_typed_answers_from_others(folder):
+    [answer] = by_hand.answers("homework", given(arrived(LINK, "12")), {})
+    typed = by_hand.typed(answer).replace("\n", " ")
+    table = f"ID,Answer 1\n007,{handed('7', 'Ani')}\n012,{typed}\n"
+    assert [row[2] for row in marked(folder, table=table)] == ["1", "1", ""]
+
+
+def test_a_roster_that_comes_later_settles_the_codes_and_a_form_does_not_replace_it(folder):
+    kept = json.loads((folder / "homework.json").read_bytes()) | {"students": [], "roster": ""}
+    (folder / "homework.json").write_text(json.dumps(kept))
+    codes = [handed("1", "Ana Putri"), handed("1", "Budi", "no-mask"), handed("4", "Muhammad Rizky")]
+    assert [row[1:3] for row in marked(folder, chat=" ".join(codes))] == [
+        ["Budi", "0"],
+        ["Muhammad Rizky", "1"],
+    ]
+    marked(folder, roster="ID,Name\n1,Ana Putri\n2,Budi Santoso\n3,Muhammad Ali\n4,Moh. Rizki\n")
+    rows = marked(folder, late="Student ID,Name,Code\n3,Muhammad Ali,tomorrow\n")
+    assert [row[2] for row in rows] == ["1", "", "", "1"]
+
+
 CANVAS = """Student,ID,SIS User ID,SIS Login ID,Section,Quiz (12){}
     Points Possible,,,,,10.00{}
 "Wati, Sri",81,2300017,swati,A,-{}
@@ -302,7 +328,7 @@ def test_feedback_comes_from_the_code_or_the_kept_answers_and_needs_the_second_l
         assert "Right answers: 0 of 1" in student.words() and "The mask was never applied" in student.errors
         assert student.named("solution") and student["review"]["parameters"] == {"lesson": "why-mask"}
     assert arrived(f"?{query}").do("student.code", code[:-9]).errors == EN("assigned.code_cut")
-    assert not arrived(f"?{query}", "12").named("solution")
+    assert not student.do("student.id", "12").named("solution")
 
 
 def test_what_format_2_saved_still_opens(folder):
