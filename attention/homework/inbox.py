@@ -57,7 +57,7 @@ def sort_files(assignment: Assignment, files: Sequence[File], t: Translator) -> 
 
 
 def best_roster(inbox: Inbox, earlier: bytes, t: Translator) -> tuple[bytes, list[str]]:
-    """The one that lists the most of those who handed in, since a form with no code in it lists people too."""
+    """The one that lists the most of those who handed in, since a form with no codes lists people too."""
     ids = {found.submission.id for _, found in inbox.codes.values() if found.submission}
 
     def fit(roster: bytes) -> tuple[int, int]:

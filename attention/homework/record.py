@@ -62,9 +62,8 @@ Results = dict[Student, StudentMarks]
 class Record:
     results: Results = field(default_factory=dict)
     roster: bytes = b""  # that came with the answers, for a homework that was set without one
-    codes: Sequence[
-        tuple[str, str, str]
-    ] = ()  # every one that came: its file, itself, and the words before it
+    # Every code that came: its file, itself, and the words before it.
+    codes: Sequence[tuple[str, str, str]] = ()
 
     @property
     def count(self) -> int:

@@ -36,9 +36,8 @@ def construct(cls: Any, intent: Intent) -> tuple[Any, str, Intent]:
     heads = intent.heads
     parameters = [x for x in parameters_of(cls) if x.kind is not x.POSITIONAL_ONLY]
     # A class may read its width from a global, such as n_embd, and then the rest must agree with it.
-    settings = [(x.path, x.value) for x in members_of(cls.__init__)] + [
-        (x.name, x.default) for x in parameters
-    ]
+    settings = [(x.path, x.value) for x in members_of(cls.__init__)]
+    settings += [(x.name, x.default) for x in parameters]
     widths = (value for name, value in settings if named(names.WIDTH, name) and type(value) is int)
     width = next(widths, WIDTH if WIDTH % (heads or 1) == 0 else 8 * (heads or 1))
     asked = next((x for x in parameters if named(names.HEAD_COUNT, x.name)), None)
@@ -59,15 +58,12 @@ def construct(cls: Any, intent: Intent) -> tuple[Any, str, Intent]:
     unequal = {name: width + 2 for name in values if has_output and named(names.INPUT_WIDTH, name)}
     for given in (values | unequal, values):
         call = f"{cls.__name__}({', '.join(f'{name}={value!r}' for name, value in given.items())})"
+        told = next((value for name, value in given.items() if named(names.INPUT_WIDTH, name)), None)
+        left_out = tuple(x.name for x in parameters if x.name not in given)
+        known = replace(intent, asked_heads=count if asked else None, width=told, left_out=left_out)
         try:
             with guarded():
-                told = next((value for name, value in given.items() if named(names.INPUT_WIDTH, name)), None)
-                left_out = tuple(x.name for x in parameters if x.name not in given)
-                return (
-                    cls(**given),
-                    call,
-                    replace(intent, asked_heads=count if asked else None, width=told, left_out=left_out),
-                )
+                return cls(**given), call, known
         except Failure as failure:
             reason = f"{call}: {failure.message.text(Translator('en'))}"
     raise InputError("check_construct", name=cls.__name__, reason=reason)

@@ -105,9 +105,8 @@ def _compared(report: Report, name: str, decoder: Decoder, case: Case, x: Floats
     try:
         got = decoder.run(case, x, STEPS[name])
     except Failure as failure:
-        if str(failure.message.details.get("place", say("line")).details.get("code")).startswith(
-            ("assert", "raise")
-        ):
+        place = failure.message.details.get("place")
+        if place and str(place.details.get("code")).startswith(("assert", "raise")):
             return report.short_of(say("chunks_refused"))
         return report.tested(name, Fault.of(replace(failure, given=(say("in_chunks"),))))
     wrong = ~(np.abs(got - whole) <= 1e-3 * np.abs(whole).max())

@@ -139,12 +139,8 @@ def _examined(report: Report, target: Target, intent: Intent) -> Report:
         report = report.tested(name, report.passed and test(adapted))
     report, tried = decoded(report, adapted.call) if report.passed else (report, [])
     if report.passed:
-        report = covered(
-            report,
-            adapted,
-            [*tried, *(x.details.get("name", "") for x in report.convention)],
-            intent.left_out,
-        )
+        tried += [x.details.get("name", "") for x in report.convention]
+        report = covered(report, adapted, tried, intent.left_out)
     return replace(report, notes=(*report.notes, *testing.cautions(adapted))) if report.passed else report
 
 

@@ -103,10 +103,8 @@ def returned_weights(adapted: Adapted) -> Fault | bool:
     case, observed, opposite = ordinary(adapted.sizes), Observations(), Observations()
     adapted.subject.run(case, observed)
     adapted.subject.run(replace(case, q=-case.q), opposite)
-    shape, pairs = (
-        case.allowed.shape,
-        zip(map(numbers, observed.beside), map(numbers, opposite.beside), strict=False),
-    )
+    shape = case.allowed.shape
+    pairs = zip(map(numbers, observed.beside), map(numbers, opposite.beside), strict=False)
     tables = [
         x.reshape(-1, 1, *shape)
         for x, y in pairs
@@ -155,13 +153,12 @@ def own_format(adapted: Adapted) -> Fault | bool:
     layer, dtype = call.target.widened or (None, None)
     if layer is None:
         return False
+    in_format = say("in_format", dtype=dtype)
     layer.to(dtype)
     try:
         output = call.run(ordinary(call.sizes), Observations())
-        return bool(np.isfinite(output).all()) or Fault(
-            None, (say("not_finite"), say("in_format", dtype=dtype))
-        )
+        return bool(np.isfinite(output).all()) or Fault(None, (say("not_finite"), in_format))
     except Failure as failure:
-        return Fault.of(replace(failure, given=(say("in_format", dtype=dtype),)))
+        return Fault.of(replace(failure, given=(in_format,)))
     finally:
         layer.float()

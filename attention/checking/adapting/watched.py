@@ -25,9 +25,8 @@ from attention.tensors.kernels import copied
 from attention.tensors.sighting import Sighting
 from attention.tensors.watching import PRODUCTS, Tag, Watcher, address
 
-Swap = tuple[
-    str, Floats, Floats | None
-]  # an operand's role, the numbers that it is known by, and its new ones
+# An operand's role, the numbers that it is known by, and its new ones.
+Swap = tuple[str, Floats, Floats | None]
 
 
 class Swapper(Watcher):  # type: ignore[no-untyped-call, unused-ignore]
@@ -66,11 +65,8 @@ class Swapper(Watcher):  # type: ignore[no-untyped-call, unused-ignore]
                 if np.allclose(turned.reshape(old.shape), old, atol=0):
                     self.operands.setdefault(role, []).append(operand)
                     if new is not None:
-                        operand = (
-                            torch.tensor(new.reshape(turned.shape).swapaxes(-1, axis) * tag.factor)
-                            .to(operand)
-                            .contiguous()
-                        )
+                        values = new.reshape(turned.shape).swapaxes(-1, axis) * tag.factor
+                        operand = torch.tensor(values).to(operand).contiguous()
                         self.tags[address(operand)] = tag
                     return operand
         return operand
@@ -91,10 +87,8 @@ class Pass:
 
     @property
     def is_self_attention(self) -> bool:
-        (batch, _, n, _), shapes = (
-            self.output.shape,
-            {(*x.q.shape[2:], x.k.shape[2], x.v.shape[3]) for x in self.first},
-        )
+        batch, _, n, _ = self.output.shape
+        shapes = {(*x.q.shape[2:], x.k.shape[2], x.v.shape[3]) for x in self.first}
         is_square = all(rows == keys == n for rows, _, keys, _ in shapes)
         return len(shapes) == 1 and is_square and sum(x.q[..., 0, 0].size for x in self.first) % batch == 0
 
@@ -115,11 +109,8 @@ class Pass:
             unsorted[self.order] = new.get(role, self[name]).reshape(ends[-1], -1)
             for seen, part in zip(self.first, np.split(unsorted, ends[:-1]), strict=True):
                 old = getattr(seen, name)
-                yield (
-                    role,
-                    old,
-                    part.reshape(*old.shape[:2], -1, *old.shape[2:])[:, :, 0] if role in new else None,
-                )
+                first_of_group = part.reshape(*old.shape[:2], -1, *old.shape[2:])[:, :, 0]
+                yield role, old, first_of_group if role in new else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -201,12 +192,8 @@ def adaptations(call: Call) -> list[Adapted] | None:
 
 def shared_heads(table: Floats) -> tuple[int, ...]:
     """For each head, the first one that has the same numbers."""
-    return tuple(
-        np.isclose(table[:, :, None], table[:, None], equal_nan=True)
-        .all(axis=(0, 3, 4))
-        .argmax(axis=1)
-        .tolist()
-    )
+    same = np.isclose(table[:, :, None], table[:, None], equal_nan=True).all(axis=(0, 3, 4))
+    return tuple(same.argmax(axis=1).tolist())
 
 
 def is_unshared(table: Floats) -> bool:

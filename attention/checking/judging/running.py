@@ -122,11 +122,8 @@ def guarded(observed: Observations | None = None) -> Iterator[None]:
         at_line = f" [{line}]" if is_theirs(file) else ""
         prints.write(f"{kind.__name__}: {message}{at_line}\n")
 
-    keyboard, debugger, depth = (
-        (builtins.input, sys.breakpointhook, sys.stdin),
-        sys.gettrace(),
-        sys.getrecursionlimit(),
-    )
+    keyboard = builtins.input, sys.breakpointhook, sys.stdin
+    debugger, depth = sys.gettrace(), sys.getrecursionlimit()
     builtins.input, sys.breakpointhook, sys.stdin = wait, wait, io.StringIO()
     try:
         with (

@@ -41,10 +41,8 @@ def sinks(lesson: Lesson) -> list[Shown]:
     first, choice = lesson.choice("first", {word: word for word in recorded()})
     head = recorded()[first]
     tokens, n = [token.strip() for token in head["tokens"]], len(head["tokens"])
-    trace, lengths = (
-        attend(head["q"], head["k"], head["v"], masks.causal(n)),
-        np.linalg.norm(head["v"], axis=1),
-    )
+    trace = attend(head["q"], head["k"], head["v"], masks.causal(n))
+    lengths = np.linalg.norm(head["v"], axis=1)
 
     plot = lesson.weights(trace.weights, tokens, lesson.text("head", layer=LAYER, head=HEAD), trace.allowed)
     rows = [(token, [(x / lengths.max(), number(x, 1))]) for token, x in zip(tokens, lengths, strict=True)]
