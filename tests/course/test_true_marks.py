@@ -134,7 +134,7 @@ def test_a_result_with_no_steps_has_the_same_rule(typed, status):
 def test_the_rule_stands_beside_the_answer_and_on_the_sheet(lang):
     t = Translator(lang)
     assert t("practice.rule") in Visitor("practice", lang=lang).words()
-    assert t("practice.rule") in paper("sheets.html", t, sheets=[("A student", [])])
+    assert t("practice.rule") in paper("sheets.html", t, sheets=[("A student", [])], title="Week 1")
 
 
 @pytest.mark.parametrize("count", [2, pytest.param(40, marks=pytest.mark.slow)])
