@@ -23,7 +23,7 @@ def main(rounds: int) -> None:
         theirs.goto(f"{baseline.url}/?n=6")
         switch = theirs.locator("label", has_text="Causal mask")
         for link, choices in CONTROLS.items():
-            ours.goto(f"{server.url}/learn?{link}&lang=en")
+            ours.goto(f"{server.url}/learn?{link}&predict=skip&lang=en")
             for page in (theirs, ours):
                 page.wait_for_selector(HEATMAP["selector"], timeout=120_000)
             # In turns, so that the machine's noise falls on both. The first two rounds warm up.

@@ -100,7 +100,7 @@ def example_bytes(browser: Browser, host: Host) -> tuple[float, float]:
 def lesson_bytes(browser: Browser, host: Host) -> tuple[float, float]:
     """Megabytes for every experiment with its controls worked: in all, and of Python."""
     host.sent.clear()
-    page = visitor(browser, f"{host.url}learn/?lesson=start&lang=en")
+    page = visitor(browser, f"{host.url}learn/?lesson=start&predict=skip&lang=en")
     for place in COURSE:
         page.evaluate(GO, f"?{urlencode(place.link)}&predict=skip&lang=en")
         page.wait_for_selector(f".ae-screen[aria-busy=false] [data-group='experiment {place}']")
@@ -147,7 +147,8 @@ def lesson_controls(browser: Browser, host: Host) -> None:
     with serve() as app:
         for link, choices in CONTROLS.items():
             pages = [
-                visitor(browser, f"{url}?{link}&lang=en") for url in (f"{app.url}/learn", f"{host.url}learn/")
+                visitor(browser, f"{url}?{link}&predict=skip&lang=en")
+                for url in (f"{app.url}/learn", f"{host.url}learn/")
             ]
             turns = [
                 [timed_click(page, page.get_by_role("radio", name=name), HEATMAP)["ms"] for page in pages]

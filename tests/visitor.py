@@ -21,14 +21,14 @@ def upload(name, data):
 
 
 class Visitor:
-    def __init__(self, page="explore", link="", lang="en"):
-        self.page, self.lang, self.state, self.earlier = page, lang, {}, []
+    def __init__(self, page="explore", link="", lang="en", **host):
+        self.page, self.lang, self.state, self.earlier, self.host = page, lang, {}, [], host
         self.do("link", link if isinstance(link, str) else urlencode(link))
 
     def ask(self, *steps, **more):
         """Both ways as JSON, which is all that a host carries."""
         request = {"page": self.page, "lang": self.lang, "state": self.state, "steps": steps, **more}
-        reply = answer(json.loads(json.dumps(request)))
+        reply = answer(json.loads(json.dumps(request)), **self.host)
         return json.loads(json.dumps(reply, ensure_ascii=False, allow_nan=False).encode())
 
     def send(self, *steps):

@@ -202,7 +202,7 @@ def test_back_and_forward_step_between_sentences(visit):
 
 @pytest.mark.slow
 def test_one_back_returns_from_a_lessons_link(visit):
-    page = visit("/learn?lesson=padding")
+    page = visit("/learn?lesson=padding&predict=skip")
     page.get_by_role("link", name="Open in Explore").click()
     page.locator(".ae-board .ae-frame").press("ArrowDown")
     expect_link(page, row=1)

@@ -159,8 +159,8 @@ def test_the_keyboard_reaches_the_switch_and_the_heatmap(visit):
     [
         "/?text=a+b+c&mask=causal&fill=0&size=x",
         "/?compare=mask&present=1&hide=1",
-        "/learn?lesson=why-mask&part=2",
-        "/learn?lesson=variants",
+        "/learn?lesson=why-mask&part=2&predict=skip",
+        "/learn?lesson=variants&predict=skip",
         "/practice?exercise=spot-the-slip",
         "/models",
     ],

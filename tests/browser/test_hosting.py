@@ -246,5 +246,5 @@ def test_a_fresh_install_runs(visit, tmp_path, way):
         page = visit(f"{server.url}/?lang=id")
         expect(headline(page)).to_contain_text(re.compile("tidur.*kucing.*35%"))
         expect(page.locator(".ae-bar i").first).to_have_css("background-color", "rgb(29, 95, 168)")
-        for path in ("learn?lesson=padding", "models"):
+        for path in ("learn?lesson=padding&predict=skip", "models"):
             expect(cells(visit(f"{server.url}/{path}")).first).to_be_attached()

@@ -32,7 +32,7 @@ from tests.browser.screen import (
     upload,
     widget,
 )
-from tests.support import HOSTILE, saved_by
+from tests.support import EN, HOSTILE, saved_by
 
 slow = pytest.mark.slow
 
@@ -85,6 +85,7 @@ def test_a_lesson_link_does_not_take_the_typed_sentence_away(visit):
     field(page, "text").fill("my own words")
     open_page(page, "learn")
     page.get_by_role("link", name="Start the first lesson").click()
+    press(page, EN("predict.skip"))
     page.get_by_role("link", name="Open in Explore").first.click()
     press(page, "Bring back")
     expect(labels(page)).to_have_text(["my", "own", "words"])

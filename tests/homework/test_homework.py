@@ -456,7 +456,7 @@ def test_a_stopped_mark_leaves_no_workers_and_they_say_nothing(tmp_path, name):
         "from attention.cli import main; from attention.homework import marking\n"
         "multiprocessing.set_start_method('fork'); os.cpu_count = lambda: 6\n"
         "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
-        "marking._marked = lambda *_: (print('at work', flush=True), time.sleep(0.04))\n"
+        "marking.marked_sheet = lambda *_: (print('at work', flush=True), time.sleep(0.04))\n"
         "try: main()\n"
         "except KeyboardInterrupt: pass"
     )

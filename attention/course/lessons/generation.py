@@ -108,15 +108,14 @@ def one_at_a_time(lesson: Lesson) -> list[Shown]:
         [token, *(toned(f"[{number(x[0])} {number(x[1])} …]", tone) for x, tone in ((k, "k"), (v, "v")))]
         for token, k, v in zip(tokens, now.keys, now.values, strict=True)
     ]
-    gap = np.abs(stepwise - parallel[:n]).max()
-    written = f"{gap:.0e}".replace("-", "−") if gap else "0"  # a line may break at a hyphen, but not at −
+    gap = number(np.abs(stepwise - parallel[:n]).max(), 12)  # later decimals differ from machine to machine
     return [
         lesson.predict(0, "predict-cache", lesson=t("lesson.why-mask.title")),
         controls(onward, another, plain(lesson.text("drew", so_far=" ".join(tokens), **drawn))),
         lesson.plots(
             left, right, side=typeset_table(["", "K", "V"], cache, lesson.text("cache", n=n)), height=290
         ),
-        prose(f"{lesson.text('gap')} **{written}**", "note"),
+        prose(f"{lesson.text('gap')} **{gap}**", "note"),
         lesson.answer("answer-cache", total=total, cached=total, uncached=total * (total + 1) // 2),
         links(lesson.explore(learned_sentence(pair, p, now.ids, t), mask="causal", row=step)),
     ]

@@ -96,9 +96,9 @@ def latent(lesson: Lesson) -> list[Shown]:
     sizes = {"latent": LATENT, "turned": TURNED, "heads": HEADS, "whole": grouped(whole)}
     return [
         lesson.predict(1, "predict-latent"),
-        lesson.plots(lesson.matrix(CACHED, tokens, lesson.text("cached")), *keys, height=130),
         controls(choice),
         table(["", *lesson.lines("cache-columns")], rows),
+        lesson.plots(lesson.matrix(CACHED, tokens, lesson.text("cached")), *keys, height=130),
         lesson.note("method-latent"),
         lesson.answer("answer-latent", name=NAME, ratio=number(whole / kept, 0), **sizes),
     ]

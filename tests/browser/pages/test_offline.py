@@ -59,7 +59,7 @@ def test_the_whole_course_with_no_server_and_then_a_new_publication(bare, folder
         page = bare(f"{host.url}learn/?lang=en")
         save(page)
 
-    page.goto(f"{host.url}learn?lesson=padding&lang=en")
+    page.goto(f"{host.url}learn?lesson=padding&predict=skip&lang=en")
     expect(cells(page).first).to_be_visible()
     before = cells(page).all_inner_texts()
     page.get_by_role("radio", checked=False, name=re.compile("Left|Right")).click()
@@ -86,7 +86,9 @@ def test_the_whole_course_with_no_server_and_then_a_new_publication(bare, folder
         page.evaluate(UPDATED)
         expect(page.locator(".ae-release")).to_be_visible()
         assert again.megabytes("/python/") == 0  # what has not changed is not fetched again
-    page.get_by_role("link", name="Learn").click()  # the open tab still has all of its own release
+    page.get_by_role(
+        "link", name="Learn", exact=True
+    ).click()  # the open tab still has all of its own release
     expect(page.get_by_text("Predict:")).to_be_visible()
     press(page, "Reload")
     expect(page.get_by_text("Guess:")).to_be_visible()

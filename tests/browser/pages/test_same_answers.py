@@ -139,7 +139,8 @@ def steps_offered(visitor, rng):
     [("learn", "zh", 12), ("learn", "en", 12), ("practice", "id", 40), ("explore", "en", 20)],
 )
 def test_a_random_walk_needs_no_python_and_gets_the_apps_replies(site_folder, page, lang, count):
-    rng, visitor = random.Random(lang), Visitor(page, "", lang)
+    host = {"models": InBrowser(None)} if page == "practice" else {}  # For teachers says where files go
+    rng, visitor = random.Random(lang), Visitor(page, "", lang, **host)
     steps, replies = [[["link", ""]]], [visitor.reply]
     starts = {
         "learn": [urlencode(x.link) for x in COURSE],

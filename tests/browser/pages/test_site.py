@@ -57,7 +57,7 @@ def test_an_example_needs_no_python_and_at_most_0_7_megabytes(bare, host):
     expect_link(page, example="equal-scores", mask="causal", scale=0, row=1, lang="zh")
     page.go_back()
     expect_numbers(page, KUCING, View("causal", scale=False))
-    page.goto(f"{host.url}learn/?lesson=padding")
+    page.goto(f"{host.url}learn/?lesson=padding&predict=skip")
     expect(cells(page).first).to_be_visible()
     assert host.megabytes("/python/") == 0
 
@@ -155,7 +155,7 @@ def test_where_js_is_text_plain_the_preview_works_and_another_server_is_named_as
 
 
 def test_a_lesson_and_an_exercise_answer(bare, host):
-    page = bare(f"{host.url}learn/?lesson=padding")
+    page = bare(f"{host.url}learn/?lesson=padding&predict=skip")
     expect(cells(page).first).to_be_visible()
     before = cells(page).all_inner_texts()
     page.get_by_role("radio", checked=False, name=re.compile("Left|Right")).click()
@@ -201,7 +201,7 @@ def test_where_python_cannot_run_what_is_carried_works_and_the_rest_says_why(bar
     choose(page, "example", "the cat")
     flip(page, "mask")
     expect_numbers(page, examples()["the-cat"], View("causal"))
-    page.get_by_role("link", name="Learn").click()
+    page.get_by_role("link", name="Learn", exact=True).click()
     page.get_by_role("link", name="Start here").first.click()
     page.get_by_role("link", name="B.").first.click()
     expect_link(page, lesson="start", part=2)
