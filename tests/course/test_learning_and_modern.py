@@ -8,6 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from attention.course.lessons import learning, modern
+from attention.linear import linear_attention
 from tests.support import need_network
 from tests.visitor import Visitor
 
@@ -47,7 +48,7 @@ def test_the_running_state_gives_the_weighted_average_that_it_stands_for():
     q, k, v = np.random.default_rng(0).normal(size=(3, 6, 4))
     elu_q, elu_k = (np.maximum(x, 0) + np.exp(np.minimum(x, 0)) for x in (q, k))
     table = np.tril(elu_q @ elu_k.T)
-    assert_allclose([x for _, x in modern.linear_attention(q, k, v)], table @ v / table.sum(1, keepdims=True))
+    assert_allclose([x for _, x in linear_attention(q, k, v)], table @ v / table.sum(1, keepdims=True))
 
 
 def test_the_caches_are_those_of_the_models():

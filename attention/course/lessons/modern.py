@@ -2,7 +2,6 @@
 
 import inspect
 import json
-from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -16,6 +15,7 @@ from attention.core import attend
 from attention.course.lessons import cost, heads
 from attention.course.lessons.cost import grouped, memory
 from attention.course.lessons.lesson import Lesson, controls, only_row
+from attention.linear import linear_attention
 from attention.render.blocks import Code, Shown, table
 from attention.render.charts import bars
 from attention.render.typeset import line
@@ -102,20 +102,6 @@ def latent(lesson: Lesson) -> list[Shown]:
         lesson.note("method-latent"),
         lesson.answer("answer-latent", name=NAME, ratio=number(whole / kept, 0), **sizes),
     ]
-
-
-def positive(x: Floats) -> Floats:
-    """φ, as Katharopoulos and others chose it in 2020."""
-    return np.where(x > 0, x + 1, np.exp(x))
-
-
-def linear_attention(q: Floats, k: Floats, v: Floats) -> Iterator[tuple[Floats, Floats]]:
-    """The state after each token, and that token's output."""
-    state = np.zeros((k.shape[1], v.shape[1] + 1))
-    for query, key, value in zip(positive(q), positive(k), v, strict=True):
-        state = state + np.outer(key, [*value, 1])  # the column of ones sums the keys themselves
-        *blend, total = query @ state
-        yield state, np.array(blend) / total
 
 
 def linear_weights(q: Floats, k: Floats) -> Floats:
