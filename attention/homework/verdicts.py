@@ -42,14 +42,14 @@ def _marked(x: Exercise, part: Part, typed: str, in_cells: bool, t: Translator) 
 def _marked_cells(x: Exercise, part: Part, text: str, t: Translator) -> Marked:
     """An unfinished table is not right, but the cells that it has count toward the share."""
     shape, typed = part.right.values.shape, "; ".join(line.replace("\t", " | ") for line in text.split("\n"))
-    verdict = mark_cells(x, part, text, t)
+    verdict = mark(x, part, as_table(text, shape), t)
     blank, unreadable = unread_cells(text, shape)
     if not blank and not unreadable:
         return _kept(verdict, part, typed)
-    rest = mark(x, part, as_table(text, shape), t)
-    right = 0 if rest.status == "unreadable" else _size(part) - len({*rest.cells, *blank, *unreadable})
+    right = 0 if verdict.status == "unreadable" else _size(part) - len({*verdict.cells, *blank, *unreadable})
     if unreadable:
-        return Marked("unreadable", typed, " ".join(verdict.messages), cells=(right, _size(part)))
+        told = " ".join(mark_cells(x, part, text, t).messages)
+        return Marked("unreadable", typed, told, cells=(right, _size(part)))
     told = t("homework.blank_cells", count=len(blank))
     return Marked("wrong", typed, told, lesson=x.lesson, cells=(right, _size(part)))
 

@@ -106,8 +106,8 @@ class Answer:
         if not self.misses(question.table(method), room).any():
             return True
         # Every step kept to one decimal, or only the divisor: ÷ 1.4 or × 0.7 for √2.
-        divisors = {round(method.divisor, 1), 1 / (round(1 / method.divisor, 1) or math.inf)} - {0}
-        ways = [question.by_hand(replace(method, divisor=x), 2) for x in divisors]
+        divisors = {round(method.divisor, 1), 1 / (round(1 / method.divisor, 1) or math.inf)}
+        ways = [question.by_hand(replace(method, divisor=x), 2) for x in divisors - {0, method.divisor}]
         tables = np.concatenate([question.by_hand(method, 1), *ways])
         return not self.misses(tables, half_digit).any(axis=(1, 2)).all()
 
@@ -135,9 +135,9 @@ class Answer:
 
     @cached_property
     def near_slips(self) -> list[Mistakes]:
-        return self.sifted([(slip,) for slip in _possible(self)], self.nearness)
+        return self.sifted(self.far_slips, self.nearness)
 
-    @property
+    @cached_property
     def far_slips(self) -> list[Mistakes]:
         """Those that work in tenths could carry to the answer. Replaying all would be most of marking."""
         return self.sifted([(slip,) for slip in _possible(self)], IN_TENTHS * self.nearness)
