@@ -51,6 +51,11 @@ def test_wrong_code_gets_no_false_verdict_or_name_and_mostly_its_stage():
     assert len(unlisted) > 50 and sum(unlisted) >= 0.8 * len(unlisted)
 
 
+@pytest.mark.parametrize("change", [("self.key(x)", "self.query(x)"), ("q @ k.transpose", "q @ q.transpose")])
+def test_a_layer_that_uses_q_as_k_is_told_so(change):
+    assert "`query` makes K, which needs a projection of its own." in words(edited("Head(16)", *change))
+
+
 def test_a_slip_with_no_name_gets_what_is_right_and_what_is_not():
     text = words(edited("homework", "k=1", "k=2"))
     assert "Right so far: scores, scale. Your mask lets row 0 see token 1. Hint:" in text

@@ -64,6 +64,8 @@ class Swapper(Watcher):  # type: ignore[no-untyped-call, unused-ignore]
                 turned = copied(operand).swapaxes(-1, axis) / tag.factor
                 if np.allclose(turned.reshape(old.shape), old, atol=0):
                     self.operands.setdefault(role, []).append(operand)
+                    # Where Q and K are the same numbers, the next such operand takes the other role.
+                    self.swaps = sorted(self.swaps, key=lambda swap: swap[1] is old)
                     if new is not None:
                         values = new.reshape(turned.shape).swapaxes(-1, axis) * tag.factor
                         operand = torch.tensor(values).to(operand).contiguous()
