@@ -120,9 +120,8 @@ def arrivals(browser: Browser, hosts: list[Host]) -> None:
                 *example_bytes(browser, host)
             )
         )
-        print(
-            "  all lessons: {:.2f} MB (1.2), of which Python {:.2f} (0)".format(*lesson_bytes(browser, host))
-        )
+    whole, python = lesson_bytes(browser, hosts[0])  # another release has other lessons
+    print(f"all lessons: {whole:.2f} MB (1.2), of which Python {python:.2f} (0)")
     for slow, line in ((False, "loopback"), (True, "10 Mbit/s and a quarter of the CPU")):
         rounds = [[time_to_ready(browser, host, slow) for host in hosts] for _ in range(5)]
         ours, *others = np.median(rounds, axis=0)
