@@ -1,1 +1,1 @@
-"""Five coding tasks: what each asks for, and the verdict on a student's code."""
+"""The coding tasks: what each asks for, and the verdict on a student's code."""
