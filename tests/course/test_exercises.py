@@ -13,6 +13,7 @@ from attention.base.i18n import LANGUAGES, Translator, catalogue
 from attention.base.spreadsheet import spreadsheet
 from attention.course.exercises.catalogue import EXERCISES, answer_key, exercise
 from attention.course.exercises.marking import LESSONS, mark
+from attention.course.practice.matrices import typeset_matrices
 from attention.parsing.matrices import parse_matrix
 from tests import by_hand, students
 from tests.support import EN, worked
@@ -265,3 +266,11 @@ def test_the_keys_answers_are_marked_right(name, lang, decimal_comma):
         for part in x.parts:
             typed = row[x.label(part, t)]
             assert mark(x, part, typed, t).status == "right" and not (decimal_comma and "." in typed)
+
+
+@pytest.mark.parametrize("name", EXERCISES)
+def test_each_column_of_a_matrix_stands_under_its_label(name):
+    x = exercise(name)
+    for matrix in (*x.given, *(part.right for part in x.parts)):
+        rows = typeset_matrices([matrix]).split("<tr>")[1:]
+        assert len({row.count("</td>") + row.count("</th>") for row in rows}) == 1, matrix.name
