@@ -128,15 +128,8 @@ def set_homework(options: argparse.Namespace, t: Translator) -> int:
     exercises = " ".join(options.exercises).replace(",", " ").lower().split()
     wanted = new_assignment(t.lang, exercises or USUAL, options.title, options.where)
     assignment = setting.set_homework(wanted, options.roster, options.folder, options.site.strip(), t)
-    count, answers = len(assignment.students), assignment.count
-    print(
-        t(
-            "homework.set_linked" if assignment.linked else "homework.set",
-            count=count,
-            answers=answers,
-            folder=options.folder,
-        )
-    )
+    told = "homework.set_linked" if assignment.linked else "homework.set"
+    print(t(told, count=len(assignment.students), answers=assignment.count, folder=options.folder))
     return 0
 
 

@@ -107,6 +107,16 @@ def slips(right: Method, d: int, divisors: Sequence[float], more: Iterable[Slip]
     return [*more, *(Slip(*way) for way in ways)]
 
 
+def backward_slips(weights: Floats, d_weights: Floats, d_scaled: Floats) -> dict[str, Floats]:
+    """What each slip on the way back through the softmax gives in place of `d_scaled`."""
+    return {
+        "softmax-skipped": d_weights,
+        "mean-kept": weights * d_weights,
+        "own-score-only": weights * (1 - weights) * d_weights,
+        "gradient-sign": -d_scaled,
+    }
+
+
 def pairs(singles: Sequence[Slip]) -> Iterator[tuple[Slip, Slip]]:
     """Every two slips that can be made at once."""
     for first, second in combinations(singles, 2):

@@ -64,9 +64,10 @@ def best_roster(inbox: Inbox, earlier: bytes, t: Translator) -> tuple[bytes, lis
         students = read_roster(roster) if roster else []
         return len(set(map(Register(students).by_id, ids)) - {None}), len(students)
 
-    best = max([*(data for _, data in inbox.rosters), earlier], key=fit)
+    fits = {data: fit(data) for data in (*(data for _, data in inbox.rosters), earlier)}
+    best = max(fits, key=fits.__getitem__)
     told = [
-        t("homework.taken_as_roster" if data == best else "homework.no_codes", file=file, count=fit(data)[1])
+        t("homework.taken_as_roster" if data == best else "homework.no_codes", file=file, count=fits[data][1])
         for file, data in inbox.rosters
     ]
     return best, told

@@ -29,9 +29,8 @@ class Marked:
     told: str = ""  # what Practice would say of it
     slip: str = ""
     lesson: str = ""  # that teaches the slip
-    cells: Sequence[
-        int
-    ] = ()  # how many are right, and how many there are; unknown where only a table was kept
+    # How many are right, and how many there are. Unknown where only a table was kept.
+    cells: Sequence[int] = ()
 
 
 @dataclass(frozen=True)

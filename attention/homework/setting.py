@@ -25,14 +25,8 @@ from attention.homework.tables import Row
 from attention.render.typeset import line
 
 UNFINISHED = ".homework-unfinished"  # stands in the folder until all else is there, and then becomes FILE
-WRITTEN = (
-    ".gitignore",
-    "key.csv",
-    "answers.csv",
-    "sheets.html",
-    "link.txt",
-    ".*.part",
-)  # the last is half written
+# The last stands for any file that is half written.
+WRITTEN = (".gitignore", "key.csv", "answers.csv", "sheets.html", "link.txt", ".*.part")
 
 
 def set_homework(assignment: Assignment, roster: Path, folder: Path, site: str, t: Translator) -> Assignment:

@@ -1,11 +1,13 @@
 """The page that the class's link opens: a student's own numbers, and a code to hand in."""
 
+from dataclasses import dataclass
+
 from attention.base.errors import InputError
 from attention.course import unplaced
 from attention.course.exercises.exercise import Part
 from attention.course.exercises.marking import read_numbers
 from attention.course.practice import solving
-from attention.course.practice.cells import as_table, check_readable, unread_cells
+from attention.course.practice.cells import Cell, as_table, unread_cells, why_unreadable
 from attention.course.practice.work import Work, has_cells
 from attention.course.screen import Screen, Visit
 from attention.course.state import forget, refusal, refuse
@@ -17,6 +19,15 @@ from attention.render.blocks import Button, Field, Group, Line, Link, Shown, not
 
 CHOSEN = "homework.id"  # the ID, in the state
 HAND_IN = "hand_in"
+
+
+@dataclass(frozen=True)
+class Gaps:
+    """What an answer lacks before it can be marked."""
+
+    blank: list[Cell]
+    unreadable: list[Cell]
+    error: InputError | None
 
 
 def step(visit: Visit, name: str, value: str) -> None:
@@ -95,48 +106,45 @@ def _welcome(visit: Visit) -> list[Shown]:
 def _sheet(booklet: Booklet) -> list[Shown]:
     t = booklet.visit.t
     shown: list[Shown] = [plain(t("assigned.how", id=booklet.id.strip()), "note")]
+    unfinished = 0
     for work in booklet.works:
-        x = work.exercise
-        parts = [_asked(work, part, bool(booklet.code)) for part in x.parts]
+        x, parts = work.exercise, []
+        for part in x.parts:
+            gaps = _gaps(part, work.answer(part))
+            unfinished += bool(not work.answer(part) or gaps.blank or gaps.error)
+            parts.append(_asked(work, part, gaps, bool(booklet.code)))
         answers = Group([Group(parts, "columns", "parts")], "box", "answers")
         shown.append(Group([Group([solving.task(x, t), answers], "columns", "exercise")], name=work.name))
-    return [*shown, _handing_in(booklet)]
+    return [*shown, _handing_in(booklet, unfinished)]
 
 
-def _asked(work: Work, part: Part, marks_blanks: bool) -> Group:
-    t, answer = work.visit.t, work.answer(part)
-    blank, unreadable = unread_cells(answer, part.right.values.shape) if has_cells(part) else ([], [])
-    error = _why_unreadable(work, part)
+def _asked(work: Work, part: Part, gaps: Gaps, marks_blanks: bool) -> Group:
+    t = work.visit.t
+    marked = gaps.unreadable + gaps.blank if marks_blanks else gaps.unreadable
     shown = [
-        *solving.asked(work, part, unreadable + blank if marks_blanks else unreadable, keypad=False),
-        notice(error.message(t), "warning") if error else None,
-        plain(t("homework.blank_cells", count=len(blank)), "note") if blank else None,
+        *solving.asked(work, part, marked, keypad=False),
+        notice(gaps.error.message(t), "warning") if gaps.error else None,
+        plain(t("homework.blank_cells", count=len(gaps.blank)), "note") if gaps.blank else None,
     ]
     return Group(shown, name=part.right.name)
 
 
-def _why_unreadable(work: Work, part: Part) -> InputError | None:
+def _gaps(part: Part, answer: str) -> Gaps:
     """This reads the answer, and never compares it with the right one."""
-    answer, shape = work.answer(part), part.right.values.shape
+    shape = part.right.values.shape
+    blank, unreadable = unread_cells(answer, shape) if has_cells(part) else ([], [])
+    if unreadable:
+        return Gaps(blank, unreadable, why_unreadable(answer, shape, *unreadable[0]))
     try:
-        if answer and has_cells(part):
-            check_readable(answer, shape)
-            read_numbers(part, as_table(answer, shape))
-        elif answer and not part.choice:
-            read_numbers(part, answer)
+        if answer and not part.choice:
+            read_numbers(part, as_table(answer, shape) if has_cells(part) else answer)
     except InputError as error:
-        return error
-    return None
+        return Gaps(blank, [], error)
+    return Gaps(blank, [], None)
 
 
-def _is_finished(work: Work, part: Part) -> bool:
-    has_blanks = has_cells(part) and unread_cells(work.answer(part), part.right.values.shape)[0]
-    return bool(work.answer(part)) and not has_blanks and not _why_unreadable(work, part)
-
-
-def _handing_in(booklet: Booklet) -> Group:
+def _handing_in(booklet: Booklet, unfinished: int) -> Group:
     t, where = booklet.visit.t, booklet.handout.where
-    unfinished = sum(not _is_finished(work, part) for work, part in booklet.parts)
     left = t("assigned.unfinished", count=unfinished, total=len(booklet.parts))
     shown: list[Shown] = [
         (notice(left, "warning") if booklet.code else plain(left, "note")) if unfinished else None,

@@ -75,12 +75,11 @@ def _ticked(visit: Visit) -> list[str]:
 
 
 def _make(visit: Visit) -> None:
-    if not _ticked(visit):
+    if not (ticked := _ticked(visit)):
         raise InputError("none_ticked")
     title, where = (visit.state.get(f"homework.form.{name}", "") for name in ("title", "where"))
-    visit.state[SET] = replace(
-        new_assignment(visit.t.lang, _ticked(visit), title, where), linked=True
-    ).written()
+    assignment = new_assignment(visit.t.lang, ticked, title, where)
+    visit.state[SET] = replace(assignment, linked=True).written()
 
 
 def _take(visit: Visit, files: Sequence[File]) -> None:
@@ -122,7 +121,7 @@ def screen(visit: Visit) -> Screen:
     problems = state[PROBLEMS].splitlines() if PROBLEMS in state else []
     files: dict[str, Callable[[], bytes]] = {}
     if assignment:
-        files[FILE] = assignment.written().encode
+        files[FILE] = state[SET].encode
         if MARKS in state:
             files |= teachers_files(assignment, marks, problems, Translator(assignment.lang))
     saves = {name: Download(name, t("teachers.save", file=name), name) for name in files}

@@ -7,7 +7,7 @@ from attention.base.errors import InputError, excerpt
 from attention.base.i18n import Translator
 from attention.course.exercises.exercise import Exercise, Part
 from attention.course.exercises.marking import Verdict, mark
-from attention.course.practice.cells import as_table, mark_cells, unread_cells
+from attention.course.practice.cells import as_table, unread_cells, why_unreadable
 from attention.course.practice.work import has_cells
 from attention.homework.assignment import choices
 from attention.homework.ids import words_of
@@ -48,7 +48,7 @@ def _marked_cells(x: Exercise, part: Part, text: str, t: Translator) -> Marked:
         return _kept(verdict, part, typed)
     right = 0 if verdict.status == "unreadable" else _size(part) - len({*verdict.cells, *blank, *unreadable})
     if unreadable:
-        told = " ".join(mark_cells(x, part, text, t).messages)
+        told = why_unreadable(text, shape, *unreadable[0]).message(t)
         return Marked("unreadable", typed, told, cells=(right, _size(part)))
     told = t("homework.blank_cells", count=len(blank))
     return Marked("wrong", typed, told, lesson=x.lesson, cells=(right, _size(part)))

@@ -6,6 +6,7 @@ import numpy as np
 
 from attention.base.i18n import Translator
 from attention.base.text import number, short
+from attention.checking.slips import backward_slips
 from attention.course.exercises.exercise import (
     TOKENS,
     Exercise,
@@ -29,12 +30,7 @@ def draw(rng: Random, variant: int) -> Exercise | None:
     d_weights = g * v.T  # (1, 3)
     d_scores = w * (d_weights - g * output)  # (1, 3)
     d_q = d_scores @ k / ROOT  # (1, 1)
-    of_scores = {
-        "softmax-skipped": d_weights,
-        "mean-kept": w * d_weights,
-        "own-score-only": w * (1 - w) * d_weights,
-        "gradient-sign": -d_scores,
-    }
+    of_scores = backward_slips(w, d_weights, d_scores)
     of_q = {"gradient-unscaled": ROOT * d_q, "gradient-sign": -d_q, "softmax-skipped": d_weights @ k / ROOT}
     parts = [
         Part(Matrix("dW", d_weights, columns=tokens), slips={"weights-for-values": g * w}, hint=1),

@@ -50,13 +50,10 @@ def mark_cells(x: Exercise, part: Part, text: str, t: Translator) -> Verdict:
     """Where cells cannot be read, the verdict marks those."""
     shape = part.right.values.shape
     blank, unreadable = unread_cells(text, shape)
-    try:
-        check_readable(text, shape)
-        if blank:
-            raise InputError("empty_cells")
-    except InputError as error:
-        return Verdict("unreadable", (error.message(t),), tuple(unreadable or blank))
-    return mark(x, part, as_table(text, shape), t)
+    if not blank and not unreadable:
+        return mark(x, part, as_table(text, shape), t)
+    error = why_unreadable(text, shape, *unreadable[0]) if unreadable else InputError("empty_cells")
+    return Verdict("unreadable", (error.message(t),), tuple(unreadable or blank))
 
 
 def unread_cells(text: str, shape: Shape) -> tuple[list[Cell], list[Cell]]:
@@ -64,11 +61,6 @@ def unread_cells(text: str, shape: Shape) -> tuple[list[Cell], list[Cell]]:
     grid = grid_of(text, shape)
     unread = [(i, j) for i, j in np.ndindex(shape) if not _number(grid[i][j])]
     return [(i, j) for i, j in unread if not grid[i][j]], [(i, j) for i, j in unread if grid[i][j]]
-
-
-def check_readable(text: str, shape: Shape) -> None:
-    for i, j in unread_cells(text, shape)[1]:
-        raise _cause(grid_of(text, shape)[i][j], shape)
 
 
 def as_table(text: str, shape: Shape) -> str:
@@ -83,8 +75,9 @@ def _number(cell: str) -> str:
     return number if is_number(number) or number.upper() in ("T", "F") else ""
 
 
-def _cause(cell: str, shape: Shape) -> InputError:
-    """Of a cell that is not one number."""
+def why_unreadable(text: str, shape: Shape, i: int, j: int) -> InputError:
+    """Of the cell (i, j), which is not one number."""
+    cell = grid_of(text, shape)[i][j]
     try:
         found = read_matrix(cell, ANSWER).values.shape
     except InputError:
